@@ -24,7 +24,7 @@ def read(tmp_path, content):
 
 def test_every_attribute_has_a_key():
     keys = {re.sub("[.-]", "_", key) for key in KINDS if not key.startswith("lints.")}
-    assert keys | {"lints"} == set(Settings._fields)
+    assert keys | {"lints", "modules"} == set(Settings._fields)
 
 
 def test_nearest_file_upward(tmp_path, monkeypatch):

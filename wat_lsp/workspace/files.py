@@ -100,7 +100,7 @@ def stamp_of(path: Path) -> Stamp | None:
     """Returns a regular file's stamp, or None. Reading anything else, such as a pipe, may hang."""
     try:
         status = path.stat()
-    except OSError:
+    except (OSError, ValueError):  # the latter for a name that the file system cannot spell
         return None
     return Stamp(status.st_mtime_ns, status.st_size) if stat.S_ISREG(status.st_mode) else None
 

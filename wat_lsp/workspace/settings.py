@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Final, NamedTuple
 
 from wat_lsp.check.options import FEATURES, TARGETS, CheckOptions, features_named
@@ -14,6 +14,7 @@ from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.wasm.source import FILE_START, Span
 
 FILE_NAME: Final = "wat-lsp.toml"
+_MODULES: Final = "modules"
 
 
 class Settings(NamedTuple):
@@ -38,6 +39,7 @@ class Settings(NamedTuple):
     code_lens_views: bool = True
     size_top: int = 20
     wasm_opt: str | None = None
+    modules: Mapping[str, Path] = {}  # by the name that imports use; the paths are absolute
 
     def check_options(self) -> CheckOptions:
         return CheckOptions(self.features, dict(self.lints))
@@ -92,7 +94,11 @@ def read_settings_file(path: Path) -> SettingsFile:
         start = sum(len(earlier) + 1 for earlier in text.split("\n")[:line])
         problem = _diagnostic(start, start, f"cannot read the settings: {error}")
         return SettingsFile(path, text, {}, [problem], problem.message)
+    modules, module_faults = _validate_modules(table.pop(_MODULES, {}), path.parent)
     values, faults = validate(table)
+    if modules:
+        values[_MODULES] = modules
+    faults |= module_faults
     if values.pop("wasm-opt", None):
         faults["wasm-opt"] = (
             "`wasm-opt` names a program to run, so only the editor or a flag may set it"
@@ -128,6 +134,30 @@ def validate(table: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
             found = _spelled(value)
             faults[key] = f"`{key}` must be {kind.description}, but is {found}"
     return values, faults
+
+
+def _validate_modules(table: Any, folder: Path) -> tuple[dict[str, Path], dict[str, str]]:
+    """Returns the valid entries of `[modules]`, and a message for each other one by its key."""
+    if not isinstance(table, dict):
+        return {}, {_MODULES: '`modules` must be a table, with entries such as alloc = "alloc.wat"'}
+    paths, faults = {}, {}
+    for name, value in table.items():
+        if fault := _module_path_fault(value):
+            faults[f"{_MODULES}.{name}"] = f"{_spelled(name)} in `[modules]` {fault}"
+        else:
+            paths[name] = Path(os.path.abspath(folder / value.replace("\\", "/")))
+    return paths, faults
+
+
+def _module_path_fault(value: Any) -> str:
+    if isinstance(value, dict):
+        return "must be a path, but is a table; write a name with a dot in quotes"
+    if not isinstance(value, str) or not value.lower().endswith((".wat", ".wasm")) or "\0" in value:
+        return f"must be the path of a .wat or .wasm file, but is {_spelled(value)}"
+    # Windows would contact another host just to look at a path on it.
+    if PureWindowsPath(value).anchor:
+        return f"must be a path relative to {FILE_NAME}, but is {_spelled(value)}"
+    return ""
 
 
 class _ValueKind(NamedTuple):
@@ -184,6 +214,8 @@ def _flatten(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _unknown_key(key: str) -> str:
+    if key == _MODULES:
+        return f"`{key}` can only be set in {FILE_NAME}, since its paths are relative to that file"
     if key in _SECTIONS:
         members = ", ".join(f"`{known}`" for known in KINDS if known.startswith(key + "."))
         return f"`{key}` must be a table, which holds {members}"
@@ -206,7 +238,7 @@ def _meant_key(key: str) -> str | None:
     import difflib
 
     near = [known for known in KINDS if known.endswith("." + key)]
-    near = near or difflib.get_close_matches(key, [*KINDS, *_SECTIONS], n=1, cutoff=0.75)
+    near = near or difflib.get_close_matches(key, [*KINDS, *_SECTIONS, _MODULES], n=1, cutoff=0.75)
     return near[0] if near else None
 
 

@@ -10,6 +10,7 @@ from wat_lsp.check.options import CheckOptions
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document, possible_links
 from wat_lsp.workspace.files import Stamp, read_source, stamp_of
+from wat_lsp.workspace.imports import ModuleFile, NotAModule, absolute, is_module, module_file
 from wat_lsp.workspace.settings import (
     DEFAULT_SETTINGS,
     Settings,
@@ -57,6 +58,20 @@ class Workspace:
             known = self._from_disk[path] = stamp, self._read(path)
         return known[1]
 
+    def find_module(self, name: str, importer: Path) -> tuple[ModuleFile, str | bytes] | None:
+        """Returns the file that an import's module name means, with its present content.
+
+        None means that the module is the host's. Raises NotAModule if `[modules]` names a file that
+        is missing or is no module.
+        """
+        file = module_file(name, importer, self.settings_in(importer.parent).modules)
+        try:
+            return (file, self._module_content(file)) if file else None
+        except NotAModule as refusal:
+            if refusal.file.is_listed:
+                raise
+            return None
+
     def dependents(self, path: Path | None) -> list[Document]:
         """Returns the open documents whose analysis has looked for the file at `path`."""
         return [document for document in self._open if path in document.links]
@@ -89,6 +104,26 @@ class Workspace:
         """Has each wat-lsp.toml looked for and read again, when it is next needed."""
         self._settings_paths.clear()
         self.settings_files.clear()
+
+    def _module_content(self, file: ModuleFile) -> str | bytes:
+        content: str | bytes
+        if opened := next(
+            (d for d in self._open if d.path and absolute(d.path) == file.path), None
+        ):
+            content, is_readable = opened.text, not opened.is_too_large
+        elif stamp_of(file.path) is None:
+            raise NotAModule(file, "does not exist")
+        else:
+            try:
+                source = read_source(file.path)
+            except OSError as error:
+                raise NotAModule(file, f"cannot be read: {error.strerror}") from None
+            content, is_readable = source.content, not source.errors
+        if not is_readable:
+            raise NotAModule(file, "is too large, or is not UTF-8")
+        if not is_module(content):
+            raise NotAModule(file, "is not a core module")
+        return content
 
     def _read(self, path: Path) -> Document | None:
         with contextlib.suppress(OSError):
