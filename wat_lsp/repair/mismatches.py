@@ -21,6 +21,7 @@ from wat_lsp.repair.signatures import (
     spell,
 )
 from wat_lsp.syntax.code import Code, Value
+from wat_lsp.syntax.stretch import expression_range
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.blocks import FUNCTION
 from wat_lsp.wasm.instructions import OPS, Imm, Op
@@ -255,7 +256,7 @@ def _swaps(code: Code, values: list[Value], expected: tuple[ValType, ...]) -> It
     for index, (left, right) in enumerate(pairwise(values)):
         if all_match((left.type, right.type), expected[index : index + 2]):
             continue
-        first, second = code.expression(left.source), code.expression(right.source)
+        first, second = expression_range(code, left.source), expression_range(code, right.source)
         fits = all_match((right.type, left.type), expected[index : index + 2])
         if fits and first and second and first[1] <= second[0]:
             edits = code.source.exchange(first, second)

@@ -6,6 +6,7 @@ from typing import Final
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.suggest import either
 from wat_lsp.diagnostics.wording import LONGEST_SUMMARY, count, quote
+from wat_lsp.repair.arguments import Gaps
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import Evidence, Sign, Slip
 from wat_lsp.repair.scene import Scene
@@ -121,14 +122,16 @@ def missing_operand(
     ]
     # A branch's own operand is its condition, and what it lacks is the value for its label.
     places = places if op.imm in (Imm.LABEL, Imm.LABELS) else places[::-1]
+    gaps = Gaps(scene, code, position, givers, places)
     related = tuple(
         (code.range(operand), f"this gives {spell(*code.pushes(operand)) or 'nothing'}")
         for operand in operands
     )
-    for step, index in enumerate(places):
+    for step, index in enumerate(gaps.places):
         missing = wanted[index : index + lacking]
         message, advice = _lacks(code, position, given, missing)
-        for rank, written in enumerate(values_that_fit(code, missing)[: 1 if step else 2]):
+        values = values_that_fit(code, missing, gaps.name_at(index))
+        for rank, written in enumerate(values[: 1 if step else 2]):
             folded = [f"({one})" for one in written]
             if index < len(givers):
                 edits = [
@@ -136,7 +139,7 @@ def missing_operand(
                 ]
             else:
                 edits = [appended(code, position, operands, one) for one in folded]
-            title = f"Insert {quote(' '.join(folded))}"
+            title = f"Insert {quote(' '.join(folded))}{gaps.describe(index)}"
             if op is ops.BR_IF and len(wanted) == 2 and not code.is_operand(position):
                 # It also leaves that value when it does not branch.
                 start, end = code.range(position)
@@ -155,7 +158,7 @@ def missing_operand(
                 related=related,
             )
     header = header_of_callee(scene, code, position)
-    for index in places[:2] if lacking == 1 else ():
+    for index in gaps.places[:2] if lacking == 1 else ():
         if header:
             yield from header.without_param(index, Slip.PARAMETER_EXTRA)
 
@@ -192,11 +195,14 @@ def locals_that_fit(code: Code, missing: Types) -> str:
     return f"the missing {missing[0]} could be {choices}"
 
 
-def values_that_fit(code: Code, missing: Types) -> list[list[str]]:
-    """Returns ways to push values of the missing types, each as its instructions."""
+def values_that_fit(code: Code, missing: Types, likeliest: str = "") -> list[list[str]]:
+    """Returns ways to push values of the missing types, each as its instructions.
+
+    `likeliest` is the name of a local that comes first, if there is one that fits.
+    """
     types = [I32 if type is UNKNOWN else type for type in missing]
     choices = [
-        [f"local.get {name}" for name in _locals_of(code, type)]
+        [f"local.get {name}" for name in _locals_of(code, type, likeliest)]
         + ([zero(type)] if type.defaultable else [])
         for type in types
     ]
@@ -207,15 +213,16 @@ def values_that_fit(code: Code, missing: Types) -> list[list[str]]:
     return [[ways[min(at, len(ways) - 1)] for at, ways in enumerate(choices)]]
 
 
-def _locals_of(code: Code, type: ValType) -> list[str]:
+def _locals_of(code: Code, type: ValType, likeliest: str = "") -> list[str]:
     """Returns the names of the locals that fit a type, starting with those that nothing reads."""
     read = {instr.index for instr in code.instrs if instr.op is ops.LOCAL_GET}
     fitting = [index for index, other in enumerate(code.locals) if matches(other, type)]
     names = code.body.local_names
-    return [
+    spelled = [
         spell_id(names[index]) if index in names else str(index)
-        for index in sorted(fitting, key=lambda index: index in read)[:_MOST_NAMED]
+        for index in sorted(fitting, key=lambda index: index in read)
     ]
+    return sorted(spelled, key=lambda name: name != likeliest)[:_MOST_NAMED]
 
 
 def zero(type: ValType) -> str:

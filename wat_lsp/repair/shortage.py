@@ -5,6 +5,7 @@ from typing import Final
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
+from wat_lsp.repair.arguments import Gaps
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import NO_EVIDENCE, Evidence, Sign, Slip
 from wat_lsp.repair.lookalikes import GIVING_MORE, TAKING_FEWER, lookalikes
@@ -12,6 +13,7 @@ from wat_lsp.repair.operands import locals_that_fit, values_that_fit
 from wat_lsp.repair.scene import Scene
 from wat_lsp.repair.signatures import Types, header_of_callee, header_of_construct, spell
 from wat_lsp.syntax.code import Code
+from wat_lsp.syntax.stretch import expression_range
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.blocks import FUNCTION
 from wat_lsp.wasm.subtyping import all_match
@@ -137,18 +139,23 @@ def _invented(scene: Scene, code: Code, position: int, signs: Evidence) -> Itera
     given = stack[len(stack) - len(wanted) + 1 :] if len(stack) >= len(wanted) else stack
     types = tuple(value.type for value in given)
     lacking = len(wanted) - len(given)
-    for index in reversed(range(len(given) + 1)):
-        if not all_match(types, wanted[:index] + wanted[index + lacking :]):
-            continue
-        where = code.expression(given[index].source) if index < len(given) else code.range(position)
+    places = [
+        index
+        for index in reversed(range(len(given) + 1))
+        if all_match(types, wanted[:index] + wanted[index + lacking :])
+    ]
+    gaps = Gaps(scene, code, position, [value.source for value in given], places)
+    for index in gaps.places:
+        is_last = index == len(given)
+        where = code.range(position) if is_last else expression_range(code, given[index].source)
         if where is None:
             continue
         missing = wanted[index : index + lacking]
-        for written in values_that_fit(code, missing)[:1]:
+        for written in values_that_fit(code, missing, gaps.name_at(index))[:1]:
             edits = [code.source.insert_before(where[0], one) for one in written]
             message = f"{code.describe(position)} may lack {spell(*missing)} before this"
             place = code.head(code.starting_at(where[0]) or position)
-            title = f"Insert {quote(' '.join(written))}"
+            title = f"Insert {quote(' '.join(written))}{gaps.describe(index)}"
             advice = locals_that_fit(code, missing) if scene.error.code == "too-few-values" else ""
             yield Candidate(title, edits, Slip.VALUE_MISSING + signs, message, place, advice=advice)
 

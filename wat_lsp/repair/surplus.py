@@ -11,6 +11,7 @@ from wat_lsp.repair.lookalikes import TAKING_MORE, lookalikes
 from wat_lsp.repair.scene import Scene
 from wat_lsp.repair.signatures import header_of_callee, header_of_construct, spell
 from wat_lsp.syntax.code import Code
+from wat_lsp.syntax.stretch import expression_range
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.blocks import FUNCTION
 from wat_lsp.wasm.instructions import Imm
@@ -79,12 +80,12 @@ def _drop(code: Code, position: int, signs: Evidence) -> Candidate:
 
 
 def _removal(code: Code, position: int, signs: Evidence, is_left: bool) -> Iterator[Candidate]:
-    where = code.expression(position)
+    where = expression_range(code, position)
     if where is None:
         return
     words = code.words(where)
     earlier = code.before(position, 1)
-    twin = code.expression(earlier[0]) if earlier and not code.pops(position) else None
+    twin = expression_range(code, earlier[0]) if earlier and not code.pops(position) else None
     is_repeated = twin is not None and code.words(twin) == words
     is_repeated = (
         is_repeated or code.words((max(where[0] - 400, 0), where[0]))[-len(words) :] == words

@@ -23,7 +23,6 @@ from wat_lsp.wasm.types import ValType
 
 _NAME: Final = re.compile(r"[^\s();]+")
 _MOST_LOOKED_AHEAD: Final = 60
-_LONGEST_FLAT_EXPRESSION: Final = 50
 
 
 class Value(NamedTuple):
@@ -204,21 +203,6 @@ class Code:
 
     def head_nodes(self, position: int) -> list[Node]:
         return self.source.nodes(*self.head(position))
-
-    def expression(self, position: int) -> Range | None:
-        """Returns the range of all the code that makes one value, if it stands together."""
-        if len(self.pushes(position)) != 1:
-            return None
-        start, end = self.range(position)
-        if self.is_folded(position) and (self.operands(position) or not self.pops(position)):
-            return start, end
-        needed = len(self.pops(position))
-        for earlier in self.before(position, _LONGEST_FLAT_EXPRESSION if needed else 0):
-            start = min(start, self.range(earlier)[0])
-            needed += len(self.pops(earlier)) - len(self.pushes(earlier))
-            if needed <= 0:
-                break
-        return None if needed else (start, end)
 
     def floor(self, offset: int) -> int:
         """Returns the start of the last instruction that is written before an offset."""

@@ -166,6 +166,17 @@ def expression_ending(code: Code, last: int) -> Stretch | None:
     return None
 
 
+def expression_at(code: Code, position: int) -> Stretch | None:
+    """Returns the code that makes the value of an instruction, or of a whole construct."""
+    return expression_ending(code, code.next(position) - 1) if code.pushes(position) else None
+
+
+def expression_range(code: Code, position: int) -> Range | None:
+    """Returns the text of `expression_at`."""
+    found = expression_at(code, position)
+    return found.range if found else None
+
+
 def operand_stretches(code: Code, position: int) -> list[Stretch | None]:
     """Returns the code of each operand. None is for those that cannot be told apart."""
     found: list[Stretch | None] = [None] * len(code.pops(position))

@@ -11,8 +11,7 @@ from wat_lsp.ide.rewriting.site import Site
 from wat_lsp.ide.rewriting.soundness import require_known_code
 from wat_lsp.syntax.code import Code
 from wat_lsp.syntax.patch import Patch, instruction
-from wat_lsp.syntax.stretch import Effects, expression_ending, statement_around
-from wat_lsp.wasm.blocks import arm_ends
+from wat_lsp.syntax.stretch import Effects, expression_at, expression_ending, statement_around
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import fresh_name, spell_id
@@ -51,10 +50,7 @@ def offer(site: Site) -> Iterator[Action]:
 def _extract_local(site: Site, code: Code, position: int) -> list[Edit]:
     """Sets the local before the statement, or in place if the order of effects demands that."""
     require_known_code(site.analysis, site.field)
-    is_construct = code.instrs[position].op.opens
-    value = expression_ending(
-        code, arm_ends(code.instrs, position)[-1] if is_construct else position
-    )
+    value = expression_at(code, position)
     if value is None:
         raise Refusal("this takes values that do not come from the code just before it")
     added, patch = NewLocals(code), Patch(site.source)
