@@ -72,7 +72,7 @@ def run_program(
     `on_instance` gets the exports of that last unit, before any of its code runs.
     """
     outcome = _call(host, units, entry, on_instance)
-    memory, buffers, unread = host.first_memory(units[-1]), [], []
+    memory, buffers, unread = host.memory(units[-1]), [], []
     for wanted in host.request.reads:
         if refusal := overrun("read", wanted, memory):
             unread.append(refusal)
@@ -102,7 +102,7 @@ def _call(
         _write_buffers(host, unit)
         result_count = len(unit.loaded.module.funcs[entry.function].type.signature.results)
         values = binding.call(host.store, exports[OWN + image.ENTRY], entry.arguments, result_count)
-        texts = texts_at(values, host.first_memory(unit))
+        texts = texts_at(values, host.memory(unit))
         return Outcome(Ending.RETURNED, 0, results=tuple(map(spell_value, values)), texts=texts)
     except ProgramExit as exit:
         return Outcome(Ending.EXITED, exit.status)
@@ -111,7 +111,7 @@ def _call(
 
 
 def _write_buffers(host: WasmHost, unit: Unit) -> None:
-    memory = host.first_memory(unit)
+    memory = host.memory(unit)
     for address, content in host.request.writes:
         if refusal := overrun("write", MemoryRange(address, len(content)), memory):
             raise CannotRun(refusal)

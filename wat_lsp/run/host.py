@@ -4,12 +4,13 @@ import random
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Final
 
 import wasmtime
 from wasmtime._exportable import AsExtern
 
+from wat_lsp.binary.writer import write_module
 from wat_lsp.run import binding, image, js_math, stand_ins
 from wat_lsp.run.binding import FailureKind, WasmFailure
 from wat_lsp.run.buffers import texts_at
@@ -97,7 +98,7 @@ class WasmHost:
         self._registered: dict[tuple[str, str], AsExtern] = {}
         self._made: dict[ImportKey, AsExtern] = {}
         self._units: dict[str, Unit] = {}  # by the label of the image
-        self._first_memories: dict[str, AsExtern] = {}  # likewise
+        self._exports: dict[str, Exports] = {}  # likewise, of its latest instance
         self._tags: list[tuple[wasmtime.Tag, str]] = []  # each with the words that name it
         self._unsupplied_call: str | None = None  # the message for the trap that follows it
 
@@ -143,9 +144,10 @@ class WasmHost:
         Raises whatever a call can: ProgramExit, or one of binding.FAILURES.
         """
         self._units[unit.image.label] = unit
+        if unit.image.common_pages:
+            imports = [*imports, *self._memories_to_import(unit.image)]
         exports = binding.instantiate(self.store, unit.compiled, imports)
-        if unit.loaded.module.memories:
-            self._first_memories[unit.image.label] = exports[OWN + image.FIRST_MEMORY]
+        self._exports[unit.image.label] = exports
         for index, declared in enumerate(unit.loaded.module.tags):
             tag = exports[OWN + image.TAG.format(index)]
             assert isinstance(tag, wasmtime.Tag)
@@ -168,9 +170,15 @@ class WasmHost:
             if not signature.params:
                 binding.call(self.store, exports[_INITIALIZE], [], len(signature.results))
 
-    def first_memory(self, unit: Unit) -> memoryview:
+    @cached_property
+    def common_memory(self) -> wasmtime.SharedMemory:
+        """The memory that `image.add_common_memory` adds to a module. Growing does not move it."""
+        limits = wasmtime.Limits(1, image.MOST_COMMON_PAGES)
+        return wasmtime.SharedMemory(self.store.engine, wasmtime.MemoryType(limits, shared=True))
+
+    def memory(self, unit: Unit, index: int = 0) -> memoryview:
         """Returns a view of it, which is empty if there is none. Do not keep it while code runs."""
-        memory = self._first_memories.get(unit.image.label)
+        memory = self._exports.get(unit.image.label, {}).get(OWN + image.MEMORY.format(index))
         return (
             memoryview(bytearray()) if memory is None else binding.memory_bytes(self.store, memory)
         )
@@ -196,6 +204,12 @@ class WasmHost:
         elif failure.kind is FailureKind.OVER_CAP:
             message += f"; {self._describe_cap()}"
         return Fault(failure.kind, message, failure.message, frames)
+
+    def _memories_to_import(self, importer: image.Image) -> list[AsExtern]:
+        common = self.common_memory
+        common.grow(max(importer.common_pages - common.grow(0), 0))
+        own = binding.compile_module(self.store.engine, write_module(importer.own_memories))
+        return [*binding.instantiate(self.store, own, []).values(), common]
 
     def _unsupplied_use(self, failure: WasmFailure) -> str | None:
         """Returns the message for a trap that the use of an unsupplied import has caused."""
@@ -257,7 +271,7 @@ class WasmHost:
             values = [binding.global_value(self.store, slot) for slot in slots]
             call = f"{spell_import(entry)}({', '.join(map(spell_value, values))})"
             if stand_ins.returns(func, supplier):
-                texts = texts_at(values, self.first_memory(unit)) if len(values) > 1 else ""
+                texts = texts_at(values, self.memory(unit)) if len(values) > 1 else ""
                 self.write("stdout", (f"{call} {texts}".rstrip() + "\n").encode())
             else:
                 self._unsupplied_call = describe_unsupplied(

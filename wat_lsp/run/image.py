@@ -9,6 +9,7 @@ from wat_lsp.binary.encoder import encode_name
 from wat_lsp.binary.offsets import body_offsets
 from wat_lsp.binary.writer import encode_custom, encode_section, write_module
 from wat_lsp.run.code import (
+    OWN,
     CodeBuilder,
     add_export,
     add_function,
@@ -19,7 +20,8 @@ from wat_lsp.run.code import (
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import Body, Instr
 from wat_lsp.wasm.instructions import OPS
-from wat_lsp.wasm.module import Func, Memory, Module, Table
+from wat_lsp.wasm.module import Func, Import, Limits, Memory, Module, Table
+from wat_lsp.wasm.source import NOWHERE
 from wat_lsp.wasm.spaces import SPACE_KEYWORDS, IndexSpace, Space
 from wat_lsp.wasm.types import I32, I64
 
@@ -27,8 +29,10 @@ from wat_lsp.wasm.types import I32, I64
 ENTRY: Final = "entry"
 START: Final = "start"
 TAG: Final = "tag {}"
-FIRST_MEMORY: Final = "first memory"
+MEMORY: Final = "memory {}"
 GROWTH_HOOK: Final = "growth"  # gets a position in `Image.growing`, the size, and the amount
+
+MOST_COMMON_PAGES: Final = 1 << 16
 
 _MEMORY_GROW: Final = OPS["memory.grow"]
 _ADAPTED: Final = frozenset([ops.GLOBAL_GET, ops.TABLE_GROW, _MEMORY_GROW])
@@ -43,13 +47,25 @@ class RawFrame(NamedTuple):
     offset: int  # in bytes, from the function's locals
 
 
+def add_common_memory(module: Module, pages: int) -> int:
+    """Appends the memory that all the images in a store share, and returns its index.
+
+    It is the host's, so no cap applies to it, and any thread can read it. Add no memory after it.
+    """
+    memory = Memory(Limits(pages))
+    memory.imported, memory.limits.shared, memory.limits.maximum = True, True, MOST_COMMON_PAGES
+    module.memories.append(memory)
+    return len(module.memories) - 1
+
+
 class Image:
     """A valid module with its bodies, adapted so that the host sees what it has to explain.
 
     - Reading one of the `unreadable` globals traps.
     - A `memory.grow` or `table.grow` that fails calls GROWTH_HOOK.
-    - The tags, the first memory and the function `entry` are exported. So is the start function,
+    - The tags, the memories and the function `entry` are exported. So is the start function,
       which the host calls once its hooks are in place.
+    - After `add_common_memory`, the last imports are its own memories and then the common one.
 
     Items are only appended, and instructions are replaced one for one.
     """
@@ -72,8 +88,13 @@ class Image:
                 adapted.funcs[index].body = Body(func.body.locals, instrs)
         for index in range(len(module.tags)):
             add_export(adapted, TAG.format(index), Space.TAG, index)
-        if module.memories:
-            add_export(adapted, FIRST_MEMORY, Space.MEMORY, 0)
+        for index in range(len(module.memories)):
+            add_export(adapted, MEMORY.format(index), Space.MEMORY, index)
+        self.own_memories = Module()  # exports those that the image imports instead of defining
+        self.common_pages = 0  # that it needs of the common memory, if it imports that
+        imported = sum(one.space == Space.MEMORY for one in module.imports)
+        if any(memory.imported for memory in module.memories[imported:]):
+            self._import_memories(imported)
         for name, function in ((ENTRY, entry), (START, module.start)):
             if function is not None:
                 add_export(adapted, name, Space.FUNC, function)
@@ -94,6 +115,18 @@ class Image:
         assert original is not None and adapted is not None
         offsets = body_offsets(adapted.locals, adapted.instrs)[:-1]
         return original.instrs[offsets.index(frame.offset)] if frame.offset in offsets else None
+
+    def _import_memories(self, first: int) -> None:
+        """Imports the common memory. Imports come first, so those before it become imports too."""
+        module = self._module
+        for index, memory in enumerate(module.memories[first:], first):
+            module.imports.append(Import(OWN, "", Space.MEMORY, index, NOWHERE))
+            if not memory.imported:
+                add_export(self.own_memories, str(index), Space.MEMORY, index - first)
+                self.own_memories.memories.append(memory)
+                module.memories[index] = imported = Memory(memory.limits)
+                imported.imported, imported.page_size_log2 = True, memory.page_size_log2
+        self.common_pages = module.memories[-1].limits.minimum
 
     def _adapt(self, instr: Instr) -> Instr:
         if instr.op is ops.GLOBAL_GET:

@@ -14,7 +14,7 @@ from wat_lsp.wasm.module import Module
 
 # Returns the module to run in place of one, such as an instrumented copy. It also gets the
 # indices of the globals that must not be read.
-Rewrite = Callable[[Module, Collection[int]], Module]
+Rewrite = Callable[[LoadedModule, Collection[int]], Module]
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,14 @@ def compile_program(
 ) -> list[Unit]:
     """Returns the request's preloaded modules, and then the main one. Raises CannotRun.
 
-    `entry` and `rewrite` are for the main module. `given` is as for ImportResolver.
+    `entry` is for the main module, and `rewrite` for each. `given` is as for ImportResolver.
     """
     linker, units = ImportResolver(request, given or {}), []
     for name, source in request.preloads:
         loaded = load_named(source)
         try:
-            units.append(compile_unit(engine, loaded, linker.link(loaded.module, name), name))
+            links = linker.link(loaded.module, name)
+            units.append(compile_unit(engine, loaded, links, name, rewrite=rewrite))
         except CannotRun as refusal:
             raise CannotRun(f"in {source.name}: {refusal}", refusal.status) from None
     links = linker.link(main.module, None)
@@ -60,6 +61,6 @@ def compile_unit(
     rewrite: Rewrite | None = None,
 ) -> Unit:
     """Compiles one module. Raises CannotRun."""
-    module = rewrite(loaded.module, links.unreadable) if rewrite else loaded.module
+    module = rewrite(loaded, links.unreadable) if rewrite else loaded.module
     image = Image(module, links.unreadable, entry)
     return Unit(loaded, links, image, binding.compile_module(engine, image.binary()), name)

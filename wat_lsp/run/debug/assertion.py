@@ -5,8 +5,8 @@ from wat_lsp.diagnostics.wording import count
 from wat_lsp.engine import configuration
 from wat_lsp.run.debug.debuggee import Debuggee
 from wat_lsp.run.debug.records import Ready, ScriptRequest, TextRange
-from wat_lsp.run.debug.sites import StopSite
 from wat_lsp.run.host import OnInstance, WasmHost
+from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.run.linking import Links
 from wat_lsp.run.loading import LoadedModule, describe_errors, load_named
 from wat_lsp.run.records import CannotRun, Ending, NamedSource, Outcome, Write

@@ -13,7 +13,7 @@ from wat_lsp.run.debug.expressions import Expression
 from wat_lsp.run.debug.inspection import Inspector
 from wat_lsp.run.debug.machine import NO_FLAGS, Flags, Machine, Moment
 from wat_lsp.run.debug.records import Evaluate, Reason, Refused, Rule, Stopped, TextRange
-from wat_lsp.run.debug.sites import StopSite
+from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.run.records import Write
 
 Found = list[StopSite] | TextRange | str  # as `Debuggee.breakpoint` gives

@@ -14,8 +14,8 @@ from wat_lsp.run.debug.journal import Answer, Recorder, Replayer
 from wat_lsp.run.debug.machine import Machine
 from wat_lsp.run.debug.places import Places
 from wat_lsp.run.debug.records import Ready, TextRange
-from wat_lsp.run.debug.sites import StopSite
 from wat_lsp.run.host import Exports, OnInstance, WasmHost
+from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.run.loading import LoadedModule
 from wat_lsp.run.records import Outcome, Request, Write, discard
 from wat_lsp.wasm.module import Module
@@ -72,10 +72,12 @@ class Debuggee(ABC):
     def _run(self, host: WasmHost, attach: OnInstance) -> Outcome:
         """Runs on a host. `attach` gets the stepped module's exports before its code runs."""
 
-    def _instrument(self, module: Module, unreadable: Collection[int]) -> Module:
+    def _instrument(self, loaded: LoadedModule, unreadable: Collection[int]) -> Module:
+        if loaded is not self.loaded:
+            return loaded.module
         text = self.loaded.source.content
         assert isinstance(text, str)
-        self.instrumented = instrument(module, unreadable)
+        self.instrumented = instrument(loaded.module, unreadable)
         self.places = Places(self.loaded, text, self.instrumented.sites)
         self.declarations = Declarations(self._host.store.engine, self.instrumented)
         return self.instrumented.module

@@ -20,7 +20,7 @@ from wat_lsp.run.debug.guards import guard
 from wat_lsp.run.debug.instrument import Instrumented, local_types
 from wat_lsp.run.debug.records import Refused
 from wat_lsp.run.debug.shadow import ShadowCode
-from wat_lsp.run.debug.sites import find_sites
+from wat_lsp.run.instrumenting.sites import find_sites
 from wat_lsp.run.records import CannotRun
 from wat_lsp.views.reading import read_subjects
 from wat_lsp.views.refusals import Rejected

@@ -6,17 +6,16 @@ advances the clock and looks for a reason to stop once; each instruction then te
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import groupby
 
-from wat_lsp.run.code import add_export, add_type, extensible_copy
+from wat_lsp.run.code import add_export, extensible_copy
 from wat_lsp.run.debug import layout, support
 from wat_lsp.run.debug.shadow import HIERARCHIES, Shadow, ShadowCode
-from wat_lsp.run.debug.sites import StopSite, find_sites
+from wat_lsp.run.instrumenting.rewriter import Rewriter, rewrite_functions
+from wat_lsp.run.instrumenting.sites import StopSite, find_sites
 from wat_lsp.wasm import ops
-from wat_lsp.wasm.code import Body
 from wat_lsp.wasm.module import DEFAULT_PAGE_SIZE_LOG2, Func, Limits, Memory, Module, Table
 from wat_lsp.wasm.spaces import Space
-from wat_lsp.wasm.types import I32, DefType, ValType
+from wat_lsp.wasm.types import I32, ValType
 
 
 @dataclass(frozen=True)
@@ -40,15 +39,7 @@ def instrument(original: Module, unreadable: Collection[int] = ()) -> Instrument
     for space, index in support.state_items(original):
         add_export(module, support.STATE.format(space, index), space, index)
     added = support.add_support(module, shadow, unreadable)
-    block_types: dict[tuple[ValType, ...], DefType] = {}
-    for index, own in groupby(sites, lambda site: site.function):
-        func = original.funcs[index]
-        results = func.type.signature.results
-        if results not in block_types:
-            block_types[results] = add_type(module, [], results)
-        rewriter = _Rewriter(shadow, added, func, unreadable)
-        module.funcs[index] = Func(func.type)
-        module.funcs[index].body = rewriter.rewrite(list(own), block_types[results])
+    rewrite_functions(module, sites, lambda func: _Rewriter(shadow, added, func, unreadable))
     return Instrumented(original, module, sites, shadow, unreadable)
 
 
@@ -56,7 +47,9 @@ def local_types(func: Func) -> list[ValType]:
     return [*func.type.signature.params, *(func.body.locals if func.body else [])]
 
 
-class _Rewriter:
+class _Rewriter(Rewriter):
+    code: ShadowCode
+
     def __init__(
         self, shadow: Shadow, added: support.Support, func: Func, unreadable: Collection[int]
     ) -> None:
@@ -67,29 +60,12 @@ class _Rewriter:
         self._param_count = len(func.type.signature.params)
         self._locals = local_types(func)
         self._catches = any(instr.op is ops.TRY_TABLE for instr in self._instrs)
-        self._code = ShadowCode(shadow, self._param_count, func.body.locals)
-        self._frame = self._code.new_local(I32)
-        self._may_stop = self._code.new_local(I32)
+        self.code = ShadowCode(shadow, self._param_count, func.body.locals)
+        self._frame = self.code.new_local(I32)
+        self._may_stop = self.code.new_local(I32)
 
-    def rewrite(self, sites: list[StopSite], block_type: DefType) -> Body:
-        code = self._code
-        self._enter(sites)
-        code.typed("block", block_type)  # takes the function's label, and its final `end`
-        by_position = {site.position: site for site in sites}
-        for position, instr in enumerate(self._instrs):
-            site = by_position.get(position)
-            if site:
-                self._before(site)
-            code.instrs.append(instr)
-            if site and instr.op in (ops.LOCAL_SET, ops.LOCAL_TEE):
-                self._mirror_local(instr.index)
-            elif site and instr.op.calls and not instr.op.terminates:
-                self._become_top()  # another module may have caught what ours threw
-        self._leave()
-        return code.finish()
-
-    def _enter(self, sites: list[StopSite]) -> None:
-        code = self._code
+    def enter(self, sites: list[StopSite]) -> None:
+        code = self.code
         size = layout.slot(len(self._locals) + max(len(site.types) for site in sites))
         code.i32(size).i32(sites[0].number).op("call", self._support.enter).set(self._frame)
         for local in range(len(self._locals)):
@@ -98,18 +74,18 @@ class _Rewriter:
             else:
                 code.get(self._frame).op("v128.const").in_frame("v128.store", layout.slot(local))
 
-    def _leave(self) -> None:
-        self._code.i32(0).get(self._frame).in_frame("i32.load", layout.PARENT)
-        self._code.access("i32.store", layout.TOP)
+    def leave(self) -> None:
+        self.code.i32(0).get(self._frame).in_frame("i32.load", layout.PARENT)
+        self.code.access("i32.store", layout.TOP)
 
     def _become_top(self) -> None:
-        self._code.i32(0).get(self._frame).access("i32.store", layout.TOP)
+        self.code.i32(0).get(self._frame).access("i32.store", layout.TOP)
 
     def _mirror_local(self, local: int) -> None:
-        self._code.mirror_local(local, self._locals[local], self._frame, layout.slot(local))
+        self.code.mirror_local(local, self._locals[local], self._frame, layout.slot(local))
 
-    def _before(self, site: StopSite) -> None:
-        code, frame, op = self._code, self._frame, site.instr.op
+    def before(self, site: StopSite) -> None:
+        code, frame, op = self.code, self._frame, site.instr.op
         if site.position:
             # After an `end` or a `loop`, these are also what a branch has brought.
             kept = len(site.types) - len(self._instrs[site.position - 1].effect.results)
@@ -127,10 +103,17 @@ class _Rewriter:
             if op.terminates:
                 code.get(frame).i32(1).in_frame("i32.store", layout.IS_LEAVING)
         elif op is ops.RETURN:
-            self._leave()
+            self.leave()
+
+    def after(self, site: StopSite) -> None:
+        op = site.instr.op
+        if op in (ops.LOCAL_SET, ops.LOCAL_TEE):
+            self._mirror_local(site.instr.index)
+        elif op.calls and not op.terminates:
+            self._become_top()  # another module may have caught what ours threw
 
     def _start_run(self, site: StopSite) -> None:
-        code = self._code
+        code = self.code
         if self._catches:
             self._become_top()
         code.i32(0).control("i64.load", layout.CLOCK).op("i64.const", value=len(site.run))

@@ -14,7 +14,7 @@ from wat_lsp.run.code import OWN
 from wat_lsp.run.debug import expressions, layout, support
 from wat_lsp.run.debug.expressions import Expression
 from wat_lsp.run.debug.instrument import Instrumented
-from wat_lsp.run.debug.sites import StopSite
+from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.run.values import ValueKind, WasmValue
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import EMPTY, EXN, FUNC

@@ -4,10 +4,10 @@ from collections import defaultdict
 from itertools import groupby, takewhile
 from typing import Final
 
-from wat_lsp.run.debug.entries import ways_in
 from wat_lsp.run.debug.machine import Moment
 from wat_lsp.run.debug.records import TextRange
-from wat_lsp.run.debug.sites import StopSite
+from wat_lsp.run.instrumenting.entries import ways_in
+from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.run.invocation import find_function
 from wat_lsp.run.loading import LoadedModule
 from wat_lsp.run.records import CannotRun

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from wat_lsp.run.debug.sites import StopSite
+from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import Instr
 

@@ -1,0 +1,1 @@
+"""What the debugger and the counter share: the places in code, and the adding of code there."""
