@@ -33,7 +33,7 @@ COMPILED = {
     " dead_code ifs jumps liveness numbering peephole propagate references returns sink stack"
     " structs unused_values",
     "mir": "build constants dump emitter flow graph locals lower prune",
-    "printing": "flat folded instructions marks",
+    "printing": "flat folded function instructions marks",
     "stackir": "blocks generate liveness local_to_stack",
     "syntax": "edits positions remarks tree",
     "text": "body_parser buffer code_parser declarations fields immediates lines literals"

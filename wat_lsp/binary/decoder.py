@@ -78,15 +78,17 @@ class Decoder:
             message = f"size mismatch: the {self.region} goes on after its content, by {left}"
             raise self.fault(message + (" byte" if left == 1 else " bytes"), self.position)
 
-    def peek(self) -> int:
-        if self.position >= self.end:
-            raise self.fault(f"unexpected end of the {self.region}", self.end)
-        return self.data[self.position]
-
-    def byte(self) -> int:
-        value = self.peek()
-        self.position += 1
+    def peek(self) -> i64:
+        value = self.byte()
+        self.position -= 1
         return value
+
+    def byte(self) -> i64:
+        at = self.position
+        if not 0 <= at < self.end:
+            raise self._ended()
+        self.position = at + 1
+        return self.data[at]
 
     def take_byte(self, wanted: int) -> bool:
         """Steps over the next byte if it is that one."""
@@ -103,7 +105,7 @@ class Decoder:
 
     def take(self, size: int) -> bytes:
         if size > self.end - self.position:
-            raise self.fault(f"unexpected end of the {self.region}", self.end)
+            raise self._ended()
         self.position += size
         return self.data[self.position - size : self.position]
 
@@ -191,6 +193,9 @@ class Decoder:
         if index < 0:
             raise self.fault(f"malformed {what}: {self.data[start]:#04x}", start)
         return self._definition(index, start)
+
+    def _ended(self) -> Unreadable:
+        return self.fault(f"unexpected end of the {self.region}", self.end)
 
     def _definition(self, index: int, start: int) -> DefType:
         if index < len(self.types):

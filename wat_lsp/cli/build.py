@@ -24,7 +24,6 @@ from wat_lsp.views.output import (
     would_lose_map,
 )
 from wat_lsp.views.refusals import NoSubject
-from wat_lsp.views.stack_ir import stack_ir_pieces
 from wat_lsp.workspace.contents import Kind
 
 
@@ -87,6 +86,8 @@ def command(
             destinations.save(str(dts_path), built.declarations)
         warn(source.name, built.warnings)
         if print_stack_ir:
+            from wat_lsp.views.stack_ir import stack_ir_pieces  # few builds print
+
             write_pieces(stack_ir_pieces(compiled))
 
     sys.exit(run_on_inputs(files, build_one, ";; {}" if print_stack_ir else ""))

@@ -17,6 +17,7 @@ class FunctionHead:
         taken = set(body.local_names.values())
         # How code refers to each local.
         self.locals = [self._refer(local, taken) for local in range(len(self._types))]
+        self._has_labels = bool(names.invent or body.local_names or body.annotated_names)
 
         params = self._clauses("param", range(len(signature.params)))
         self.header = (
@@ -34,7 +35,7 @@ class FunctionHead:
 
     def _clauses(self, keyword: str, indices: range) -> list[tuple[str, Span | None]]:
         """Gives a local with a name its own clause, and the others one for each run."""
-        labels = [self._label(local) for local in indices]
+        labels = [self._label(local) for local in indices] if self._has_labels else []
         types = self._types[indices.start : indices.stop]
         spans = self._body.local_spans
         return [

@@ -5,16 +5,22 @@ An index that is out of range, as in an invalid binary, is spelled as its number
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from wat_lsp.printing.literals import spell_float
 from wat_lsp.printing.printed_names import PrintedNames
 from wat_lsp.wasm.code import SWITCH, Instr
-from wat_lsp.wasm.instructions import Imm
+from wat_lsp.wasm.instructions import OPS, Imm, Op
+from wat_lsp.wasm.ops import LOCAL_GET
 from wat_lsp.wasm.spaces import IndexSpace, Space
 from wat_lsp.wasm.spelling import spell_id
 
 _ONE_ITEM: Final = frozenset([Imm.FUNC, Imm.GLOBAL, Imm.TABLE, Imm.TAG, Imm.ELEM, Imm.DATA])
 _SIGN_32: Final = 1 << 31
 _SIGN_64: Final = 1 << 63
+# Most instructions have one small number. Their texts are kept, by operator and by that number.
+_SMALL: Final = 1024
+_KEPT: Final[list[list[str]]] = [[] for _ in OPS]
 
 
 def spell_hint(instr: Instr) -> str:
@@ -30,10 +36,12 @@ def spell_code(
     `locals` is how to refer to each local, and `labels` names openers by their position.
     """
     speller = _Speller(names, locals)
-    return [
-        speller.spell(instr, labels.get(position, "") if instr.op.opens else "")
-        for position, instr in enumerate(instrs)
-    ]
+    spellings = [""] * len(instrs)
+    for position in range(i64(len(instrs))):
+        instr = instrs[position]
+        label = labels.get(position, "") if instr.op.opens and labels else ""
+        spellings[position] = speller.spell(instr, label)
+    return spellings
 
 
 def written_labels(instrs: list[Instr]) -> dict[int, str]:
@@ -45,28 +53,54 @@ def written_labels(instrs: list[Instr]) -> dict[int, str]:
     }
 
 
+def _with_small_number(op: Op, number: i64) -> str:
+    """Returns an instruction whose one immediate is an i32 or an offset."""
+    kept = _KEPT[op.number]
+    while len(kept) <= number:
+        if op.imm != Imm.MEMARG:
+            kept.append(f"{op.name} {len(kept)}")
+        else:
+            kept.append(f"{op.name} offset={len(kept)}" if kept else op.name)
+    return kept[number]
+
+
 class _Speller:
     def __init__(self, names: PrintedNames, locals: list[str]) -> None:
         self._names = names
         self._locals = locals
         self._has_many_memories = len(names.module.memories) > 1
         self._invents = names.invent
+        self._accesses = [""] * (3 * len(locals))  # each local's get, set and tee, once spelled
+        self._comments: list[str] = []  # by level
         self._labels = [""]  # of the open constructs, from the function inward
-        self._levels: dict[str, list[int]] = {}  # where each is in that list
+        self._levels: dict[str, list[int]] = {}  # where each name is in that list
 
     def spell(self, instr: Instr, label: str) -> str:
         op = instr.op
         kind = op.imm
-        if op.closes and len(self._labels) > 1:
-            self._levels[self._labels.pop()].pop()
+        if op.closes and len(self._labels) > 1 and (closed := self._labels.pop()):
+            self._levels[closed].pop()
         if kind == Imm.NONE or kind == Imm.FENCE:
             return op.name
         if kind == Imm.LOCAL:
-            is_known = instr.index < len(self._locals)
-            return f"{op.name} {self._locals[instr.index] if is_known else str(instr.index)}"
+            return self._access(op, instr.index)
         if op.opens:
             return op.name + self._open(instr, label)
+        if instr.value < _SMALL and (kind == Imm.I32 or self._has_only_offset(instr)):
+            return _with_small_number(op, instr.value)
         return op.name + self._immediates(instr, kind)
+
+    def _access(self, op: Op, local: i64) -> str:
+        if not 0 <= local < len(self._locals):
+            return f"{op.name} {local}"
+        slot = 3 * local + op.code - LOCAL_GET.code
+        if not self._accesses[slot]:
+            self._accesses[slot] = f"{op.name} {self._locals[local]}"
+        return self._accesses[slot]
+
+    def _has_only_offset(self, instr: Instr) -> bool:
+        is_plain = instr.op.imm == Imm.MEMARG and instr.align == instr.op.natural_align
+        return is_plain and instr.index == 0 and not self._has_many_memories
 
     def _open(self, instr: Instr, label: str) -> str:
         names = self._names
@@ -78,9 +112,11 @@ class _Speller:
             text += (names.optional_type_use if needs_type else names.type_use)(instr.type)
         if signature.params or signature.results:
             text += names.signature(signature)
-        text += self._catches(instr)
+        if instr.detail.catches:
+            text += self._catches(instr)
         self._labels.append(label)
-        self._levels.setdefault(label, []).append(level)
+        if label:
+            self._levels.setdefault(label, []).append(level)
         return text
 
     def _catches(self, instr: Instr) -> str:
@@ -178,4 +214,6 @@ class _Speller:
         return f" {depth} (;outer;)" if is_shadowed else " " + spell_id(label)
 
     def _level_comment(self, level: int) -> str:
-        return "" if self._invents else f" (;@{level};)"
+        while len(self._comments) <= level:
+            self._comments.append("" if self._invents else f" (;@{len(self._comments)};)")
+        return self._comments[level]

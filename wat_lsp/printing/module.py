@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Final
 
 from wat_lsp.printing.fields import FieldPrinter
-from wat_lsp.printing.flat import indent_lines, lay_out_flat
+from wat_lsp.printing.flat import flat_text, indent_lines, lay_out_flat
 from wat_lsp.printing.folded import lay_out_folded
 from wat_lsp.printing.function import FunctionHead, count_declarations
 from wat_lsp.printing.instructions import spell_code, written_labels
@@ -42,7 +42,7 @@ def print_pieces(module: Module, fold: bool, offsets: bool, start: int = 0) -> I
 
     def function_text(index: int) -> str:
         body = module.funcs[index].read_body(checked=fold)
-        return "\n".join(["", *_function_lines(names, index, body, fold, offsets, start, _INDENT)])
+        return _function_text(names, index, body, fold, offsets, start, _INDENT)
 
     declarations = _declarations(names)
     del declarations.spans[0]
@@ -58,7 +58,7 @@ def print_function(
 ) -> str:
     """Returns one function as it stands in `print_pieces`, but from the left edge."""
     names = PrintedNames(module, invent=False)
-    return "\n".join(_function_lines(names, index, body, fold, offsets, start, "")) + "\n"
+    return _function_text(names, index, body, fold, offsets, start, "")[1:] + "\n"
 
 
 class PrintedPlaces:
@@ -149,23 +149,27 @@ def _contents(names: PrintedNames) -> Listing:
     return listing
 
 
-def _function_lines(
+def _function_text(
     names: PrintedNames, index: int, body: Body, fold: bool, offsets: bool, start: int, margin: str
-) -> list[str]:
+) -> str:
+    """Returns a function's lines, each after a line break."""
     head = FunctionHead(names, index, body)
     spellings = _spell_body(names, body.instrs, head)
+    inner = margin + _INDENT
+    lines = [margin + head.header, *[inner + text for text, _ in head.declarations]]
+    if not fold and not offsets:
+        return flat_text("\n".join(["", *lines]), body.instrs, spellings, inner, _INDENT)
     if fold:
         code = lay_out_folded(body.instrs, spellings, join=not offsets)
     else:
         code = lay_out_flat(body.instrs, spellings)
-    lines = [margin + head.header, *[margin + _INDENT + text for text, _ in head.declarations]]
-    lines += indent_lines(code, margin + _INDENT, _INDENT)
+    lines += indent_lines(code, inner, _INDENT)
     if offsets:
         places = [names.module.funcs[index].span.start, *[None] * len(head.declarations)]
         lines = mark_lines(lines, [*places, *[instr.start for _, _, instr in code]], start)
         lines[-1] += " " + spell_mark(start + body.instrs[-1].start)
     lines[-1] += ")"
-    return lines
+    return "\n".join(["", *lines])
 
 
 def _spell_body(names: PrintedNames, instrs: list[Instr], head: FunctionHead) -> list[str]:

@@ -1,5 +1,6 @@
 """How printed text refers to the items and types of a module."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -27,19 +28,19 @@ class PrintedNames:
         self.module = module
         self.invent = invent
         self._taken: dict[int, set[str]] = {}
-        self._spellings: dict[tuple[int, int], str] = {}
+        self._spellings: dict[int, dict[int, str]] = defaultdict(dict)  # by space and index
         self._references: dict[ValType, str] = {}
         self._first_types: dict[tuple[tuple[ValType, ...], ...], DefType | None] = {}
 
     def refer(self, space: IndexSpace, index: int) -> str:
-        spelling = self._spellings.get((space, index))
+        spelling = self._spellings[space].get(index)
         if spelling is None:
             members = self.module.members(space)
             name = members[index].name if 0 <= index < len(members) else ""
             if not name and self.invent:
                 stem = f"global${index}" if space == Space.GLOBAL else str(index)
                 name = fresh_name(stem, self._names_in(space), "_", 1)
-            spelling = self._spellings[space, index] = name_or_index(name, index)
+            spelling = self._spellings[space][index] = name_or_index(name, index)
         return spelling
 
     def declare(self, space: IndexSpace, index: int) -> str:
@@ -68,7 +69,7 @@ class PrintedNames:
         """Returns a clause such as `(param i32)` with a space before it, or nothing."""
         if not types:
             return ""
-        return f" ({keyword} {' '.join([self.value_type(member) for member in types])})"
+        return f" ({keyword} {' '.join([one.name or self.value_type(one) for one in types])})"
 
     def signature(self, signature: Signature, params: Sequence[Binding] = ()) -> str:
         """Returns the clauses of a signature. A parameter that has a name gets its own."""
@@ -76,15 +77,20 @@ class PrintedNames:
             (f" {spell_id(param.name)}" if param.name else "")
             + spell_annotated(param.annotated_name)
             for param in params
-        ] or [""] * len(signature.params)
+        ]
         clauses = [clause for _, clause in self.clauses("param", labels, signature.params)]
         return "".join(clauses) + self.clause("result", signature.results)
 
     def clauses(
         self, keyword: str, labels: Sequence[str], types: Sequence[ValType]
     ) -> Iterator[tuple[int, str]]:
-        """Yields a clause for each labelled value and each run of others, with its first index."""
-        for _, members in groupby(range(len(types)), lambda at: at if labels[at] else -1):
+        """Yields a clause for each labelled value and each run of others, with its first index.
+
+        `labels` has one text for each type, or is empty.
+        """
+        if types and not labels:
+            yield 0, self.clause(keyword, types)
+        for _, members in groupby(range(len(labels)), lambda at: at if labels[at] else -1):
             run = list(members)
             yield run[0], self.clause(keyword + labels[run[0]], types[run[0] : run[-1] + 1])
 

@@ -17,6 +17,7 @@ from typing import Any, Final
 assert sys.platform != "win32"
 
 _HEADER_SIZE: Final = 8
+_SHORT: Final = 1 << 16
 
 
 def start(main: Callable[[Any, Callable[[], None]], None]) -> tuple[_Process, _Pipe]:
@@ -98,9 +99,11 @@ class _Pipe:
 
     def send(self, message: object) -> None:
         data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-        rest = memoryview(len(data).to_bytes(_HEADER_SIZE) + data)
-        while rest:
-            rest = rest[self._writing.write(rest) :]
+        # A short message takes one write, and a long one is not copied.
+        first = len(data).to_bytes(_HEADER_SIZE) + data[:_SHORT]
+        for rest in (memoryview(first), memoryview(data)[_SHORT:]):
+            while rest:
+                rest = rest[self._writing.write(rest) :]
 
     def recv(self) -> Any:
         return pickle.loads(self._read(int.from_bytes(self._read(_HEADER_SIZE))))

@@ -51,11 +51,11 @@ def write_pieces(pieces: Iterable[str]) -> None:
     pending: list[str] = []
     length = 0
     for piece in pieces:
-        pending.append(piece)
-        length += len(piece)
-        if length >= _WORTH_A_WRITE:
+        if length + len(piece) >= _WORTH_A_WRITE:  # so a large piece is alone, and is not copied
             write("".join(pending))
             pending, length = [], 0
+        pending.append(piece)
+        length += len(piece)
     write("".join(pending))
 
 
