@@ -61,6 +61,19 @@ def test_a_segment_has_the_place_that_it_has_in_the_module():
     assert output(input=text).endswith(output("--func", "init", input=text))
 
 
+@pytest.mark.parametrize("use", ["", "(data.drop 0)"])
+def test_a_global_has_the_place_that_it_has_in_the_module(use):
+    text = f"""(type $box (struct (field funcref) (field anyref))) (data "ab")
+      (func $a) (func $b) (func $c) (table 1 funcref (ref.func $c))
+      (global $unused (ref $box) (struct.new $box (ref.func $a) (ref.null any)))
+      (global $wide (mut v128) (v128.const i64x2 1 2))
+      (global $inner (ref $box) (struct.new $box (ref.func $b) (ref.null any)))
+      (global $outer (ref $box) (struct.new $box (ref.null func) (global.get $inner)))
+      (global $count (mut i32) (i32.const 0)) (global $step i32 (i32.const 7))
+      (func $get (result anyref) {use} (global.set $count (global.get $step)) global.get $outer)"""
+    assert output(input=text).endswith(output("--func", "get", input=text))
+
+
 def test_every_branch_has_its_label():
     shown = output("--func", "pick")
     assert (

@@ -1,7 +1,8 @@
 """Makes the entries of a module. This renames all that is in the module, which is used up."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Final
 
@@ -9,11 +10,13 @@ from wat_lsp.binary.custom_sections import holds_code_offsets
 from wat_lsp.binary.format import NAME_SECTION
 from wat_lsp.mir.dump import dump_function
 from wat_lsp.printing.fields import FieldPrinter
-from wat_lsp.printing.flat import lay_out_flat
+from wat_lsp.printing.flat import indent_lines, lay_out_flat
 from wat_lsp.printing.instructions import spell_code
 from wat_lsp.printing.printed_names import PrintedNames
 from wat_lsp.size.diff import stable_name
-from wat_lsp.views.comparing.entries import Entry, Side, placeholder
+from wat_lsp.system.sharing import map_functions
+from wat_lsp.views.comparing.entries import Entry, Gist, Shown, Side, gist_of, placeholder
+from wat_lsp.views.compile import with_code
 from wat_lsp.wasm.code import Body, sole_literal
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.listing import Listing
@@ -25,6 +28,7 @@ from wat_lsp.wasm.types import FUNC, DefType
 
 # What tools call an item that has no name. Such a name moves with its index.
 _NUMBERED: Final = re.compile(r"#?(?:[a-z]|func|type|global|[fgmt]import)?[$_]?\d+")
+_DEPTH: Final = re.compile(r"(?<= )\d+\b")
 _MIR_ID: Final = re.compile(r"(?<![^\s>])Block(\d+)\b|(?<=\s)(\d+)(?=\s|$)")
 
 
@@ -68,20 +72,23 @@ class _Describer:
         self._rename()
         for entry in module.imports:
             entry.group = None
+        items: dict[tuple[str, int], Listing] = {}
         for entry, code in zip(module.imports, self._print("imports", "(import"), strict=True):
-            self._add(SPACE_KEYWORDS[entry.space], entry.index, code)
+            items[SPACE_KEYWORDS[entry.space], entry.index] = code
         for space in (Space.GLOBAL, Space.MEMORY, Space.TABLE, Space.TAG, Space.ELEM):
             defined = [at for at, item in enumerate(module.items(space)) if not item.imported]
             for index, code in zip(defined, self._print("definitions", "(", space), strict=True):
-                self._add(SPACE_KEYWORDS[space], index, code)
+                items[SPACE_KEYWORDS[space], index] = code
         for index, code in enumerate(self._print("datas", "(data")):
-            self._add("data", index, code)
-        self._tidy_elems()
-        self._note_order("elem", module.elems)
-        self._note_order("data", module.datas)
-        for index, func in enumerate(module.funcs):
-            if func.body is not None:
-                self._add_function(index, func.body)
+            items["data", index] = code
+        for index, elem in enumerate(module.elems):
+            _tidy_elem(elem, items["elem", index])
+        _note_order("elem", module.elems, items)
+        _note_order("data", module.datas, items)
+        for (kind, index), code in items.items():
+            self._add_listing(kind, index, code)
+        for index, gist in map_functions(module, self._function_gist):
+            self._add("func", index, gist, partial(self._show_function, index))
         self._add_unindexed()
         self._add_types()
         return self._side
@@ -127,48 +134,26 @@ class _Describer:
                 fields[-1].add(line[1:], span)
         return fields
 
-    def _add(self, kind: str, index: int, code: Listing) -> Entry:
+    def _add_listing(self, kind: str, index: int, code: Listing) -> Entry:
+        return self._add(kind, index, gist_of(code.lines), partial(Shown, code, {}))
+
+    def _add(self, kind: str, index: int, gist: Gist, show: Callable[[], Shown]) -> Entry:
         symbol = f"{kind}.{index}"
         keys = self._keys.get(symbol, [])
         title = f"{kind} {self._side.names[symbol]}"
         if "$" not in title and keys and keys[0][0] == "export":
             title += f", exported as {spell_string(keys[0][1])}"
-        entry = self._side.entries[symbol] = Entry(symbol, title, code, keys)
+        entry = self._side.entries[symbol] = Entry(symbol, title, gist, show, keys)
         return entry
 
-    def _tidy_elems(self) -> None:
-        """Puts each function of a segment on a line of its own."""
-        for index, elem in enumerate(self._module.elems):
-            code = self._side.entries[f"elem.{index}"].code
-            if len(elem.items) > 1:
-                separator = " (?=\\$@func)" if elem.as_indices else r" (?=\(ref\.(?:func|null))"
-                first, *rest = re.split(separator, code.lines[0].removesuffix(")"))
-                code.lines = [first, *[" " + member for member in rest], ")"]
-                code.spans *= len(code.lines)
+    def _function_gist(self, index: int) -> Gist:
+        return gist_of(self._show_function(index, has_spans=False).code.lines)
 
-    def _note_order(self, kind: str, segments: Sequence[Elem | Data]) -> None:
-        """Makes the order of active segments a part of them, if one may overwrite another."""
-        active = [(at, one) for at, one in enumerate(segments) if one.offset is not None]
-        extents = []
-        for _, one in active:
-            start = sole_literal(one.offset)
-            target, size = (
-                (one.table, len(one.items))
-                if isinstance(one, Elem)
-                else (one.memory, len(one.content))
-            )
-            extents.append(
-                (target, start.value, start.value + size) if start else (target, 0, 1 << 65)
-            )
-        if any(a[0] == b[0] and a[2] > b[1] for a, b in pairwise(sorted(extents))):
-            for (before, _), (index, one) in pairwise(active):
-                note = f";; written after ${placeholder(kind, before)}"
-                self._side.entries[f"{kind}.{index}"].code.add(note, one.span)
-
-    def _add_function(self, index: int, body: Body) -> None:
+    def _show_function(self, index: int, has_spans: bool = True) -> Shown:
         names, func = self._names, self._module.funcs[index]
         signature = func.type.signature
-        origins = _order_locals(len(signature.params), body)
+        written = func.read_body(checked=self._as_mir)
+        body, origins = _order_locals(len(signature.params), written)
         locals = [f"${placeholder('local', local)}" for local in range(len(origins))]
         shown = {
             f"local.{local}": name_or_index(body.local_names.get(origin), origin)
@@ -196,13 +181,16 @@ class _Describer:
                 label = body.instrs[at].detail.label
                 shown[f"label.{number}"] = spell_id(label) if label else f"@{number + 1}"
             spellings = spell_code(names, body.instrs, locals, labels)
-            for level, text, instr in lay_out_flat(body.instrs, spellings):
+            for at, instr in enumerate(body.instrs):
                 if instr.op.has_labels:  # the depth of the function's own label is no difference
-                    text = re.sub(r"(?<= )\d+\b", "@0", text)
-                span = Span(func.span.origin, instr.start, instr.end)
-                code.add(" " * (level + 1) + text, span.unless_empty(func.span))
+                    spellings[at] = _DEPTH.sub("@0", spellings[at])
+            lines = lay_out_flat(body.instrs, spellings)
+            code.lines += indent_lines(lines, " ", " ")
+            if has_spans:
+                spans = [Span(func.span.origin, one.start, one.end) for _, _, one in lines]
+                code.spans += [span.unless_empty(func.span) for span in spans]
         code.add(")", func.span)
-        self._add("func", index, code).local_names = shown
+        return Shown(code, shown)
 
     def _add_unindexed(self) -> None:
         module = self._module
@@ -219,7 +207,9 @@ class _Describer:
         fields = self._print("exports", "(") + self._print("customs", "(@custom")
         for number, (title, code) in enumerate(zip(titles, fields, strict=True)):
             symbol = f"{title.split()[0]}.{number}"
-            self._side.entries[symbol] = Entry(symbol, title, code, [("export", title)])
+            self._side.entries[symbol] = Entry(
+                symbol, title, gist_of(code.lines), partial(Shown, code, {}), [("export", title)]
+            )
 
     def _add_types(self) -> None:
         """Adds the types but the plain function types that are only ever spelled out."""
@@ -228,26 +218,57 @@ class _Describer:
         for group in self._module.groups:
             for before, member in pairwise(group.types):
                 fields[member.index].add(f";; in a rec group, after ${before.name}", member.span)
-        used = {symbol for entry in side.entries.values() for symbol in entry.symbols}
+        used = {symbol for entry in side.entries.values() for symbol in entry.gist.symbols}
         for member in reversed(self._module.types):  # a plain type is used only by later ones
             is_used = member not in names.plain or f"type.{member.index}" in used
             if is_used and names.firsts[member.canonical] is member:
-                used.update(self._add("type", member.index, fields[member.index]).symbols)
+                entry = self._add_listing("type", member.index, fields[member.index])
+                used.update(entry.gist.symbols)
 
 
-def _order_locals(param_count: int, body: Body) -> list[int]:
-    """Numbers the locals in the order of their first use. Returns the index that each had."""
-    accesses = [instr for instr in body.instrs if instr.op.imm == Imm.LOCAL]
+def _tidy_elem(elem: Elem, code: Listing) -> None:
+    """Puts each function of a segment on a line of its own."""
+    if len(elem.items) > 1:
+        separator = " (?=\\$@func)" if elem.as_indices else r" (?=\(ref\.(?:func|null))"
+        first, *rest = re.split(separator, code.lines[0].removesuffix(")"))
+        code.lines = [first, *[" " + member for member in rest], ")"]
+        code.spans *= len(code.lines)
+
+
+def _note_order(
+    kind: str, segments: Sequence[Elem | Data], items: dict[tuple[str, int], Listing]
+) -> None:
+    """Makes the order of active segments a part of them, if one may overwrite another."""
+    active = [(at, one) for at, one in enumerate(segments) if one.offset is not None]
+    extents = []
+    for _, one in active:
+        start = sole_literal(one.offset)
+        target, size = (
+            (one.table, len(one.items)) if isinstance(one, Elem) else (one.memory, len(one.content))
+        )
+        extents.append((target, start.value, start.value + size) if start else (target, 0, 1 << 65))
+    if any(a[0] == b[0] and a[2] > b[1] for a, b in pairwise(sorted(extents))):
+        for (before, _), (index, one) in pairwise(active):
+            note = f";; written after ${placeholder(kind, before)}"
+            items[kind, index].add(note, one.span)
+
+
+def _order_locals(param_count: int, body: Body) -> tuple[Body, list[int]]:
+    """Returns a copy with its locals in the order of first use, and the index that each had."""
+    instrs = body.instrs[:]
+    accesses = [at for at, instr in enumerate(instrs) if instr.op.imm == Imm.LOCAL]
     by_type = sorted(range(len(body.locals)), key=lambda local: str(body.locals[local]))
-    order = [*range(param_count), *[instr.index for instr in accesses]]
+    order = [*range(param_count), *[instrs[at].index for at in accesses]]
     origins = list(dict.fromkeys(order + [param_count + local for local in by_type]))
     places = {origin: place for place, origin in enumerate(origins)}
-    for instr in accesses:
+    for at in accesses:
+        instr = instrs[at] = instrs[at].copy()
         instr.index = places[instr.index]
-    body.locals = [body.locals[origin - param_count] for origin in origins[param_count:]]
+    ordered = with_code(body, instrs)
+    ordered.locals = [body.locals[origin - param_count] for origin in origins[param_count:]]
     if len(body.local_spans) == len(origins):
-        body.local_spans = [body.local_spans[origin] for origin in origins]
-    return origins
+        ordered.local_spans = [body.local_spans[origin] for origin in origins]
+    return ordered, origins
 
 
 def _mir_symbol(found: re.Match[str]) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Final
+from sys import intern
+from typing import Final, NamedTuple
 
 from wat_lsp.wasm.listing import Listing
 
@@ -37,30 +37,39 @@ def substitute(text: str, spell: Callable[[str], str]) -> str:
     return _SYMBOL.sub(lambda found: found[1] or spell(found[2]), text)
 
 
+class Gist(NamedTuple):
+    """All that is needed to pair some lines, and to tell whether they differ."""
+
+    text: str  # without indentation
+    shape: str  # the text, with no more of each symbol than its kind
+    symbols: list[str]
+
+
+def gist_of(lines: list[str]) -> Gist:
+    text = "\n".join([line.lstrip() for line in lines])
+    parts = _SYMBOL.split(text)  # what lies between, then a string or else a symbol
+    symbols = parts[2::3]
+    parts[2::3] = [symbol and symbol.partition(".")[0] for symbol in symbols]
+    return Gist(text, "".join(filter(None, parts)), [intern(one) for one in symbols if one])
+
+
+class Shown(NamedTuple):
+    """An entry as a diff shows it."""
+
+    code: Listing
+    local_names: dict[str, str]  # of its local symbols
+
+
 @dataclass(eq=False)
 class Entry:
-    """One item, export or custom section."""
+    """One item, export or custom section. A function's lines are made again if it differs."""
 
     symbol: str
     title: str
-    code: Listing
+    gist: Gist
+    show: Callable[[], Shown]
     # What identifies it in another build, the surest first. Each is a sort of key and a value.
     keys: list[tuple[str, str]] = field(default_factory=list)
-    local_names: dict[str, str] = field(default_factory=dict)  # how to show its local symbols
-
-    @cached_property
-    def text(self) -> str:
-        """Its lines without their indentation."""
-        return "\n".join([line.lstrip() for line in self.code.lines])
-
-    @cached_property
-    def shape(self) -> str:
-        """Its text, with no more of each symbol than its kind."""
-        return substitute(self.text, kind_of_symbol)
-
-    @cached_property
-    def symbols(self) -> list[str]:
-        return symbols_in(self.text)
 
 
 @dataclass

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Final
 
-from wat_lsp.views.comparing.entries import Entry, Side, is_local, kind_of_symbol, symbols_in
+from wat_lsp.views.comparing.entries import Entry, Gist, Side, is_local, kind_of_symbol, symbols_in
 from wat_lsp.views.unified import equal_runs
 
 _KEYS: Final = ("import", "name", "export", "stem")
@@ -36,23 +36,24 @@ def pair_locals(old: Entry, new: Entry) -> Pairing:
     """Pairs the locals, labels and values of two functions that most often stand side by side."""
     pairing = Pairing()
     # A parameter is known by its position, whatever is done with it.
-    heads = [filter(is_local, symbols_in(entry.code.lines[0])) for entry in (old, new)]
+    heads = [filter(is_local, symbols_in(one.gist.text.partition("\n")[0])) for one in (old, new)]
     for before, after in zip(*heads, strict=False):
         pairing.add(before, after)
-    for (before, after), _ in Counter(_side_by_side(old, new)).most_common():
+    for (before, after), _ in Counter(_side_by_side(old.gist, new.gist)).most_common():
         if is_local(before):
             pairing.add(before, after)
     return pairing
 
 
-def _side_by_side(old: Entry, new: Entry) -> Iterator[tuple[str, str]]:
+def _side_by_side(old: Gist, new: Gist) -> Iterator[tuple[str, str]]:
     """Yields the symbols that stand in the same place of two lines of one shape."""
     if old.shape == new.shape:
         yield from zip(old.symbols, new.symbols, strict=True)
         return
+    old_lines, new_lines = old.text.split("\n"), new.text.split("\n")
     for old_start, new_start, size in equal_runs(old.shape.split("\n"), new.shape.split("\n")):
-        before = symbols_in("\n".join(old.code.lines[old_start : old_start + size]))
-        after = symbols_in("\n".join(new.code.lines[new_start : new_start + size]))
+        before = symbols_in("\n".join(old_lines[old_start : old_start + size]))
+        after = symbols_in("\n".join(new_lines[new_start : new_start + size]))
         yield from zip(before, after, strict=True)
 
 
@@ -60,7 +61,7 @@ def _likeness(entry: Entry) -> list[str]:
     """Returns what a nameless entry has in common with its changed self: a function's signature."""
     if entry.keys:
         return []
-    return [entry.shape.partition("\n")[0] if entry.symbol.startswith("func.") else ""]
+    return [entry.gist.shape.partition("\n")[0] if entry.symbol.startswith("func.") else ""]
 
 
 class _Matcher:
@@ -72,9 +73,9 @@ class _Matcher:
     def run(self) -> Pairing:
         for sort in _KEYS:
             self._pair_by(lambda entry, sort=sort: [key for key in entry.keys if key[0] == sort])
-        self._pair_by(lambda entry: [entry.shape], only_unique=True)
+        self._pair_by(lambda entry: [entry.gist.shape], only_unique=True)
         self._follow_uses()
-        self._pair_by(lambda entry: [entry.shape], follow=True)
+        self._pair_by(lambda entry: [entry.gist.shape], follow=True)
         # What is left has changed, and nothing that is paired uses it in the same place.
         self._pair_by(_likeness, follow=True)
         return self._pairing
@@ -108,9 +109,10 @@ class _Matcher:
         """Pairs what two paired entries use in the same place."""
         while self._unexplored:
             old, new = self._unexplored.pop()
-            if all(is_local(one) or one in self._pairing.new_of for one in self._old[old].symbols):
+            gist = self._old[old].gist
+            if all(is_local(one) or one in self._pairing.new_of for one in set(gist.symbols)):
                 continue
-            for before, after in _side_by_side(self._old[old], self._new[new]):
+            for before, after in _side_by_side(gist, self._new[new].gist):
                 if before in self._old and after in self._new:
                     self._add(before, after)
 

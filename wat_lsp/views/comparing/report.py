@@ -1,6 +1,8 @@
 """A unified diff for each item that differs, under its name."""
 
-from wat_lsp.views.comparing.entries import Entry, Side, is_local, substitute
+from functools import cached_property
+
+from wat_lsp.views.comparing.entries import Entry, Shown, Side, gist_of, is_local, substitute
 from wat_lsp.views.comparing.matching import Pairing, pair_entries, pair_locals
 from wat_lsp.views.unified import add_diff, equal_runs
 from wat_lsp.wasm.listing import Listing
@@ -28,7 +30,7 @@ def report(old: Side, new: Side, only: tuple[int | None, int | None] | None = No
     return out
 
 
-_ABSENT = Entry("", "", Listing())
+_ABSENT = Entry("", "", gist_of([]), lambda: Shown(Listing(), {}))
 
 
 class _Comparison:
@@ -41,14 +43,14 @@ class _Comparison:
 
     def add_to(self, out: Listing) -> None:
         before, after = self._before, self._after
-        if before.shape == after.shape and list(map(self._key, before.symbols)) == after.symbols:
+        if self._is_same():
             return
-        old_keys = substitute(before.text, lambda one: f"$@{self._key(one)}").splitlines()
-        runs = equal_runs(old_keys, after.text.splitlines())
+        old_keys = substitute(before.gist.text, lambda one: f"$@{self._key(one)}").splitlines()
+        runs = equal_runs(old_keys, after.gist.text.splitlines())
         old, new = Listing(), Listing()
-        old.lines = [substitute(line, self._old_name) for line in before.code.lines]
-        new.lines = [substitute(line, self._new_name) for line in after.code.lines]
-        new.spans = after.code.spans
+        old.lines = [substitute(line, self._old_name) for line in self._old_shown.code.lines]
+        new.lines = [substitute(line, self._new_name) for line in self._new_shown.code.lines]
+        new.spans = self._new_shown.code.spans
         # A removed line leads to what stands in its place.
         for old_start, new_start, size in runs:
             gap = old_start + size - len(old.spans)
@@ -66,6 +68,21 @@ class _Comparison:
         out.add(f";; {title}", new.spans[0] if new.spans else None)
         add_diff(out, old, new, runs)
 
+    def _is_same(self) -> bool:
+        before, after = self._before.gist, self._after.gist
+        return before.shape == after.shape and all(
+            self._key(old) == new
+            for old, new in set(zip(before.symbols, after.symbols, strict=True))
+        )
+
+    @cached_property
+    def _old_shown(self) -> Shown:
+        return self._before.show()
+
+    @cached_property
+    def _new_shown(self) -> Shown:
+        return self._after.show()
+
     def _key(self, symbol: str) -> str:
         """Returns an old symbol as the new module has it."""
         return self._pairing(symbol).new_of.get(symbol) or f"old.{symbol}"
@@ -75,23 +92,23 @@ class _Comparison:
 
     def _new_name(self, symbol: str) -> str:
         """Returns what to call a symbol: by its own name, or else by the one that it had."""
-        own = _name(self._new, self._after, symbol)
+        own = _name(self._new, self._new_shown, symbol)
         earlier = self._pairing(symbol).old_of.get(symbol)
         if earlier and not own.startswith("$"):
-            name = _name(self._old, self._before, earlier)
+            name = _name(self._old, self._old_shown, earlier)
             return name if name.startswith("$") else own
         return own
 
     def _old_name(self, symbol: str) -> str:
         if later := self._pairing(symbol).new_of.get(symbol):
             return self._new_name(later)
-        own = _name(self._old, self._before, symbol)
+        own = _name(self._old, self._old_shown, symbol)
         is_clear = own.startswith("$") or self._after is _ABSENT
         return own if is_clear else f"{own}'"  # the new module may use that number for another
 
 
-def _name(side: Side, entry: Entry, symbol: str) -> str:
+def _name(side: Side, shown: Shown, symbol: str) -> str:
     kind, _, number = symbol.partition(".")
     if kind == "block":
         return f"Block{number}"
-    return entry.local_names.get(symbol) or side.names.get(symbol, number)
+    return shown.local_names.get(symbol) or side.names.get(symbol, number)
