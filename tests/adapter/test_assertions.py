@@ -77,10 +77,10 @@ def test_the_start_function_of_an_asserted_module(client, script):
     assert values(client.scope("Stack")) == {"0: i32.const 5": "5 (0x5)"}
 
 
-@pytest.mark.parametrize(("preload", "status"), [({}, 1), ({"env": "env.wat"}, 0)])
+@pytest.mark.parametrize(("preload", "status"), [({}, 1), ({"env": "host.wat"}, 0)])
 def test_the_tested_module_needs_its_imports(client, tmp_path, preload, status):
     (tmp_path / "a.wat").write_text('(import "env" "abort" (func)) (func (export "f") call 0)')
-    (tmp_path / "env.wat").write_text('(func (export "abort"))')
+    (tmp_path / "host.wat").write_text('(func (export "abort"))')
     (tmp_path / "a.wast").write_text('(assert_return (invoke "f"))')
     options = {"preload": preload, "unknownImportsDefault": True, "noDebug": True}
     client.launch(tmp_path / "a.wast", cwd=str(tmp_path), **options)

@@ -97,12 +97,12 @@ def test_an_interrupt_names_the_command(put):
 
 def test_imports_are_preloaded_and_the_cap_is_raised(put):
     put("a.wast", '(assert_return (invoke "grow") (i32.const 0))')
-    put("env.wat", '(global (export "pages") i32 (i32.const 16385))')
+    put("host.wat", '(global (export "pages") i32 (i32.const 16385))')
     text = """(import "env" "pages" (global i32)) (memory 0)
       (func (export "grow") (result i32) (memory.grow (global.get 0)))"""
     put("a.wat", text)
-    assert "`--preload env=FILE`" in run("test", "a.wast").stdout
-    flags = ["a.wast", "--preload", "env=env.wat"]
+    assert "export it from env.wat" in run("test", "a.wast").stdout
+    flags = ["a.wast", "--preload", "env=host.wat"]
     assert "`-W max-memory-size=BYTES` raises it" in run("test", *flags).stderr
     assert run("test", *flags, "-W", f"max-memory-size={2 << 30}").exit_code == 0
     assert run("test", "a.wast", "-W", "unknown-imports-default").exit_code == 2

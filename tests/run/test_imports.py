@@ -34,8 +34,8 @@ def test_using_what_nothing_supplies_stops_the_program_there(function, use, inst
     outcome, events = run(NEEDY, function)
     assert (outcome.status, outcome.results, events) == (134, (), [])
     assert outcome.message == (
-        f"{use}, but nothing supplies it; preload a module that exports it, with "
-        "`--preload env=FILE`, or have it made up with `-W unknown-imports-default`"
+        f"{use}, but nothing supplies it; export it from env.wat beside the importer, "
+        "or have it made up with `-W unknown-imports-default`"
     )
     assert places(NEEDY, outcome) == [(function, instruction)]
 

@@ -9,6 +9,7 @@ from wat_lsp.run.linking import Links
 from wat_lsp.run.loading import LoadedModule
 from wat_lsp.run.records import NamedSource, Request, discard
 from wat_lsp.run.scripts.runner import ScriptRunner, plain_host
+from wat_lsp.run.scripts.units import ScriptUnits
 from wat_lsp.run.units import Unit
 from wat_lsp.wasm.module import Module
 from wat_lsp.workspace.contents import Kind
@@ -27,13 +28,14 @@ def runner_here(script, assemble=None):
     `assemble` makes the binary of each of the script's modules, in place of the runner.
     """
     source = NamedSource("\0", "")
-    host = plain_host(Request(NamedSource("", "")), discard)
-    runner = ScriptRunner(script, host)
+    request = Request(NamedSource("", ""))
+    host = plain_host(request, discard)
+    units = ScriptUnits(host.store.engine, request, script)
 
     def compile_assembled(module, *_):
         compiled = compile_module(host.store.engine, assemble(module))
-        return [Unit(LoadedModule(source, Module()), Links(), Image(Module()), compiled)]
+        return Unit(LoadedModule(source, Module()), Links(), Image(Module()), compiled)
 
     if assemble:
-        runner._instances._compile = compile_assembled
-    return runner
+        units.of_module = compile_assembled
+    return ScriptRunner(script, host, units)

@@ -1,6 +1,7 @@
 """`wat-lsp debug`."""
 
 import sys
+from pathlib import Path
 
 import click
 
@@ -33,7 +34,7 @@ def _load(path: str) -> Loaded:
         if found.errors:
             raise Failure(f"{found.name}: {found.errors[0].message}", 1)
         options = options_for(found)
-        source = NamedSource(found.name, found.content, options.features)
+        source = NamedSource(found.name, found.content, options.features, Path(path))
         return Loaded(source, found.document(options).copy())
     except Failure as failure:
         raise CannotRun(str(failure), failure.status) from None

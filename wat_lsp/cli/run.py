@@ -162,8 +162,7 @@ def _run(request: Request, main: InputFile) -> int:
     if outcome.message:
         from wat_lsp.cli.shared.backtrace import render_trap  # most runs need no excerpt
 
-        sources = [request.source, *[source for _, source in request.preloads]]
-        contents = {source.name: source.content for source in sources}
+        contents = {source.name: source.content for source in (request.source, *outcome.sources)}
         write_error(render_trap(outcome, contents, wants_color(sys.stderr)))
     if not 0 <= outcome.status <= _HIGHEST_STATUS:  # a shell would see only its lowest byte
         complain(f"the program's exit status {outcome.status} is reported as {_HIGHEST_STATUS}")

@@ -12,7 +12,6 @@ from wat_lsp.run.buffers import overrun, texts_at
 from wat_lsp.run.code import OWN
 from wat_lsp.run.host import Exports, Fault, OnInstance, WasmHost
 from wat_lsp.run.invocation import Entry, find_entry
-from wat_lsp.run.linking import describe_stand_ins
 from wat_lsp.run.loading import load_module
 from wat_lsp.run.records import (
     ABORTED,
@@ -26,7 +25,7 @@ from wat_lsp.run.records import (
     Write,
     timed_out,
 )
-from wat_lsp.run.units import Unit, compile_program
+from wat_lsp.run.units import Unit, compile_program, describe_linking
 from wat_lsp.run.values import spell_value
 from wat_lsp.run.wasi import ProgramExit, Wasi
 from wat_lsp.system.memory import limit_growth
@@ -49,14 +48,16 @@ def execute(
     make_wasi = partial(Wasi, request=request, write=None if inherits_streams else write)
     host = WasmHost(engine, request, write, make_wasi)
     units = compile_program(engine, request, main, entry.function)
-    started = Started(entry.spelled, describe_stand_ins([unit.links for unit in units]))
+    started = Started(entry.spelled, describe_linking(request, units))
     announce(started)
     if request.timeout is not None:
         host.store.set_epoch_deadline(1)
         call_later(request.timeout, engine.increment_epoch)
     limit_process(request)
     outcome = run_program(host, units, entry)
-    return replace(outcome, call=started.call, stand_ins=started.stand_ins)
+    names = {frame.source for frame in outcome.frames}
+    others = tuple(one.loaded.source for one in units[:-1] if one.loaded.source.name in names)
+    return replace(outcome, call=started.call, stand_ins=started.stand_ins, sources=others)
 
 
 def limit_process(request: Request, stores: int = 1) -> None:
@@ -126,7 +127,8 @@ def _failed(request: Request, unit: Unit, fault: Fault) -> Outcome:
         return Outcome(Ending.TIMED_OUT, ABORTED, message=message, frames=fault.frames)
     frames = fault.frames
     if not frames and fault.kind in (FailureKind.LINK_ERROR, FailureKind.OVER_CAP):
-        where = "" if unit.name is None else f"in {unit.loaded.source.name}: "
+        source = unit.loaded.source
+        where = "" if source is request.source else f"in {source.title}: "
         raise CannotRun(where + fault.message, 1)
     if not frames and (segment := unit.loaded.overflowing_segment()):
         frames = (segment,)

@@ -24,6 +24,7 @@ from wat_lsp.run.linking import (
     import_key,
     spell_import,
 )
+from wat_lsp.run.loading import LoadedModule
 from wat_lsp.run.records import CallFrame, Request, Write
 from wat_lsp.run.units import Unit
 from wat_lsp.run.values import WIDTHS, kind_of, spell_value
@@ -36,6 +37,7 @@ from wat_lsp.wasm.wasi import MEMORY_EXPORT
 
 Exports = Mapping[str, AsExtern]
 OnInstance = Callable[[Exports], None]
+Supply = Callable[[str, str], AsExtern]  # takes an import's two names
 MakeWasi = Callable[[wasmtime.Store], Wasi]
 _INITIALIZE: Final = "_initialize"
 _REGION: Final = r"Region \{ start: (\d+), len: (\d+) \}"
@@ -95,18 +97,16 @@ class WasmHost:
         self.refused_growth: str | None = None  # about the latest one; the caller may clear it
         self._has_noted_cap = False
         self._random = random.Random(seed)
-        self._registered: dict[tuple[str, str], AsExtern] = {}
+        self._loaded: dict[LoadedModule, Exports] = {}
         self._made: dict[ImportKey, AsExtern] = {}
         self._units: dict[str, Unit] = {}  # by the label of the image
         self._exports: dict[str, Exports] = {}  # likewise, of its latest instance
         self._tags: list[tuple[wasmtime.Tag, str]] = []  # each with the words that name it
         self._unsupplied_call: str | None = None  # the message for the trap that follows it
 
-    def register(self, name: str, exports: Exports) -> None:
-        """Lets later modules import these items from a module of this name."""
-        self._registered |= {(name, export): item for export, item in exports.items()}
-
-    def load(self, unit: Unit, on_instance: OnInstance | None = None) -> Exports:
+    def load(
+        self, unit: Unit, on_instance: OnInstance | None = None, given: Supply | None = None
+    ) -> Exports:
         """Instantiates a module of a program with the imports that its links name."""
         module, links = unit.loaded.module, unit.links
         memory = exported_memory(module)
@@ -118,7 +118,10 @@ class WasmHost:
         def supply(entry: Import) -> AsExtern:
             match links.suppliers[entry]:
                 case Supplier.MODULE:
-                    return self._registered[entry.module, entry.name]
+                    return self._loaded[links.exporters[entry]][entry.name]
+                case Supplier.GIVEN:
+                    assert given is not None
+                    return given(entry.module, entry.name)
                 case Supplier.WASI:
                     return forwarders.get(entry.name) or self.wasi.function(entry.name, memory)
                 case Supplier.MATH:
@@ -132,8 +135,7 @@ class WasmHost:
                 on_instance(exports)
 
         exports = self.instantiate(unit, list(map(supply, module.imports)), connect)
-        if unit.name is not None:
-            self.register(unit.name, exports)
+        self._loaded[unit.loaded] = exports
         return exports
 
     def instantiate(
@@ -219,7 +221,7 @@ class WasmHost:
         unit = self._units.get(failure.frames[0].module)
         instr = unit.image.instr_at(failure.frames[0]) if unit else None
         if unit and instr and instr.op is ops.GLOBAL_GET and instr.index in unit.links.unreadable:
-            return describe_unreadable(unit.links.unreadable[instr.index], self.request)
+            return describe_unreadable(unit.links.unreadable[instr.index], unit.links, self.request)
         return None
 
     def _growth_failed(self, unit: Unit, position: int, size: int, amount: int) -> None:
@@ -275,7 +277,7 @@ class WasmHost:
                 self.write("stdout", (f"{call} {texts}".rstrip() + "\n").encode())
             else:
                 self._unsupplied_call = describe_unsupplied(
-                    f"{call} was called", entry, self.request
+                    f"{call} was called", entry, unit.links, self.request
                 )
 
         binary = stand_ins.make_stand_ins(module, unit.links)

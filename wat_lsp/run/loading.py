@@ -1,23 +1,26 @@
 """Reading and checking a module that is to run, and naming places in it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
-from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.run.records import CallFrame, CannotRun, NamedSource
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.views.function_names import function_names
 from wat_lsp.views.reading import read_subjects
 from wat_lsp.views.refusals import Rejected, component_refusal
+from wat_lsp.views.stored import BinaryFile, StoredModule, TextFile
+from wat_lsp.views.subject import describe_errors
 from wat_lsp.wasm.code import Instr, sole_literal
 from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.source import Span
 from wat_lsp.workspace.contents import Kind, kind_of
 
+Build = Callable[[StoredModule], Module]  # makes what is run of a valid module
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class LoadedModule:
     """A valid module with its bodies, and the source that its positions are in."""
 
@@ -56,32 +59,36 @@ class LoadedModule:
         return CallFrame(name, self.source.name, span.start, span.end)
 
 
-def load_module(source: NamedSource) -> LoadedModule:
+def load_module(source: NamedSource, build: Build | None = None) -> LoadedModule:
     """Reads and checks a module. Raises CannotRun if it has errors."""
     content = source.content
     if kind_of(content) is Kind.COMPONENT:
         raise CannotRun(component_refusal("run or debug"))
-    features = source.features
-    options = ERRORS_ONLY if features is None else CheckOptions(features, ERRORS_ONLY.lints)
     try:
-        (subject,) = read_subjects(content, options=options)
+        (subject,) = read_subjects(content, options=_options(source))
     except Rejected as rejected:
-        message = f"the module has {describe_errors(rejected.errors, content)}"
-        raise CannotRun(message, 1, source) from None
-    return LoadedModule(source, subject.module())
+        lines = LineIndex(content) if isinstance(content, str) else None
+        raise CannotRun(describe_errors("the module", rejected.errors, lines), 1, source) from None
+    return LoadedModule(source, build(subject.stored) if build else subject.module())
 
 
-def load_named(source: NamedSource) -> LoadedModule:
+def load_named(source: NamedSource, build: Build | None = None) -> LoadedModule:
     """Loads a module other than the main one, so that a refusal names its file."""
     try:
-        return load_module(source)
+        return load_module(source, build)
     except CannotRun as refusal:
-        raise CannotRun(f"in {source.name}, {refusal}", refusal.status, source) from None
+        raise CannotRun(f"in {source.title}, {refusal}", refusal.status, source) from None
 
 
-def describe_errors(errors: Sequence[Diagnostic], content: str | bytes) -> str:
-    """Returns words such as `2 errors, the first on line 3: …`."""
-    amount = "an error" if len(errors) == 1 else f"{len(errors):,} errors, the first"
-    if isinstance(content, str):
-        amount += f" on line {LineIndex(content).position(errors[0].span.start)[0] + 1}"
-    return f"{amount}: {errors[0].message}"
+def read_declarations(source: NamedSource) -> tuple[Module, bool]:
+    """Returns a module that may have errors, and whether none can have hidden an item."""
+    content, options = source.content, _options(source)
+    stored = (
+        TextFile(content, options) if isinstance(content, str) else BinaryFile(content, options)
+    )
+    return stored.declarations(), not stored.declaration_errors()
+
+
+def _options(source: NamedSource) -> CheckOptions:
+    features = source.features
+    return ERRORS_ONLY if features is None else CheckOptions(features, ERRORS_ONLY.lints)

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from pathlib import Path
 from typing import Final, Literal, NamedTuple
+
+from wat_lsp.workspace.settings import DEFAULT_SETTINGS, Settings
 
 MEMORY_LIMIT: Final = 1 << 30
 OUTPUT_LIMIT: Final = 1 << 20  # bytes, where a listener gets the output
@@ -24,17 +27,13 @@ class OptionNames(NamedTuple):
     """How an interface spells the options that a message may advise."""
 
     invoke: str
-    preload: str  # `{}` is the name of the module
     unknown_imports_default: str
     memory_limit: str
 
 
-FLAGS: Final = OptionNames(
-    "--invoke", "`--preload {}=FILE`", "`-W unknown-imports-default`", "`-W max-memory-size=BYTES`"
-)
+FLAGS: Final = OptionNames("--invoke", "`-W unknown-imports-default`", "`-W max-memory-size=BYTES`")
 EDITOR_OPTIONS: Final = OptionNames(
     "`invoke`",
-    "an entry for `{}` in the option `preload`",
     "the option `unknownImportsDefault`",
     "the option `maxMemorySize`",
 )
@@ -47,6 +46,22 @@ class NamedSource:
     name: str
     content: str | bytes  # text, or a binary
     features: frozenset[str] | None = None  # None for the default ones
+    path: Path | None = None  # from which the files that it imports from are looked for
+
+    @property
+    def title(self) -> str:
+        """The name for a sentence, in which a whole path or a URI would be too long."""
+        return self.path.name if self.path and self.path.is_absolute() else self.name
+
+
+class Project(NamedTuple):
+    """What an editor knows beyond the disk, with which a run finds the files that it links."""
+
+    open: tuple[NamedSource, ...] = ()  # texts that stand for their files, saved or not
+    settings: Settings = DEFAULT_SETTINGS  # on top of which a wat-lsp.toml goes
+
+
+ON_DISK: Final = Project()
 
 
 class Buffer(NamedTuple):
@@ -79,6 +94,7 @@ class Request:
     option_names: OptionNames = FLAGS
     writes: tuple[Buffer, ...] = ()  # before the call
     reads: tuple[MemoryRange, ...] = ()  # after it
+    project: Project = ON_DISK
 
 
 @dataclass(frozen=True)
@@ -133,6 +149,7 @@ class Outcome:
     texts: str = ""  # a comment with the text that the results may point to
     buffers: tuple[Buffer, ...] = ()  # of the request's `reads`
     unread: tuple[str, ...] = ()  # why each of the others could not be read
+    sources: tuple[NamedSource, ...] = ()  # the other files that the frames are in
 
 
 class CannotRun(Exception):

@@ -1,14 +1,15 @@
 """Compiling the modules of a program, each with what its imports are linked to."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import wasmtime
 
 from wat_lsp.run import binding
 from wat_lsp.run.image import Image
-from wat_lsp.run.linking import ImportResolver, Links
-from wat_lsp.run.loading import LoadedModule, load_named
+from wat_lsp.run.linking import Given, ImportResolver, Links, describe_stand_ins
+from wat_lsp.run.loading import Build, LoadedModule
+from wat_lsp.run.program_files import ProgramFiles
 from wat_lsp.run.records import CannotRun, Request
 from wat_lsp.wasm.module import Module
 
@@ -25,7 +26,47 @@ class Unit:
     links: Links
     image: Image
     compiled: wasmtime.Module
-    name: str | None = None  # by which it is imported, if it is preloaded
+
+
+class Program:
+    """Compiles the files of a run as they are needed, each once. Raises CannotRun.
+
+    `main` and `build` are as for ProgramFiles.
+    """
+
+    def __init__(
+        self,
+        engine: wasmtime.Engine,
+        request: Request,
+        main: LoadedModule | None,
+        rewrite: Rewrite | None = None,
+        build: Build | None = None,
+    ) -> None:
+        self.files = ProgramFiles(request, main, build)
+        self._engine = engine
+        self._main = main
+        self._rewrite = rewrite
+        self._resolver = ImportResolver(request)
+        self._units: dict[LoadedModule, Unit] = {}
+
+    def units(self, last: LoadedModule, given: Given, entry: int | None = None) -> list[Unit]:
+        """Returns what to instantiate for a module, in order. `entry` is a function of that one."""
+        order = self.files.in_order(last, given)
+        for loaded in order:
+            if loaded not in self._units:
+                self._units[loaded] = self._compile(
+                    loaded, given, entry if loaded is last else None
+                )
+        return [self._units[loaded] for loaded in order]
+
+    def _compile(self, loaded: LoadedModule, given: Given, entry: int | None) -> Unit:
+        try:
+            links = self._resolver.link(loaded, self.files.exporters[loaded], given)
+            return compile_unit(self._engine, loaded, links, entry, self._rewrite)
+        except CannotRun as refusal:
+            if loaded is self._main:
+                raise
+            raise CannotRun(f"in {loaded.source.title}: {refusal}", refusal.status) from None
 
 
 def compile_program(
@@ -34,33 +75,32 @@ def compile_program(
     main: LoadedModule,
     entry: int | None = None,
     rewrite: Rewrite | None = None,
-    given: Mapping[str, Collection[str]] | None = None,
 ) -> list[Unit]:
-    """Returns the request's preloaded modules, and then the main one. Raises CannotRun.
+    """Returns the preloaded and the linked modules, and then the main one. Raises CannotRun."""
+    units = Program(engine, request, main, rewrite).units(main, {}, entry)
+    if units[-1].loaded is not main:
+        raise CannotRun("a preloaded module imports from the one that is run")
+    return units
 
-    `entry` is for the main module, and `rewrite` for each. `given` is as for ImportResolver.
-    """
-    linker, units = ImportResolver(request, given or {}), []
-    for name, source in request.preloads:
-        loaded = load_named(source)
-        try:
-            links = linker.link(loaded.module, name)
-            units.append(compile_unit(engine, loaded, links, name, rewrite=rewrite))
-        except CannotRun as refusal:
-            raise CannotRun(f"in {source.name}: {refusal}", refusal.status) from None
-    links = linker.link(main.module, None)
-    return [*units, compile_unit(engine, main, links, entry=entry, rewrite=rewrite)]
+
+def describe_linking(request: Request, units: list[Unit]) -> str | None:
+    """Returns the notice of what was made up, and of the files that share a run's grants."""
+    named = [request.source, *(source for _, source in request.preloads)]
+    found = [unit.loaded.source.title for unit in units if unit.loaded.source not in named]
+    sentences = [describe_stand_ins([unit.links for unit in units])]
+    if found and (request.dirs or request.env):
+        sentences.append(f"what is granted is also open to the linked {', '.join(found)}")
+    return "; ".join(filter(None, sentences)) or None
 
 
 def compile_unit(
     engine: wasmtime.Engine,
     loaded: LoadedModule,
     links: Links,
-    name: str | None = None,
     entry: int | None = None,
     rewrite: Rewrite | None = None,
 ) -> Unit:
     """Compiles one module. Raises CannotRun."""
     module = rewrite(loaded, links.unreadable) if rewrite else loaded.module
     image = Image(module, links.unreadable, entry)
-    return Unit(loaded, links, image, binding.compile_module(engine, image.binary()), name)
+    return Unit(loaded, links, image, binding.compile_module(engine, image.binary()))

@@ -101,11 +101,14 @@ def require_valid(subject: Subject | None, lines: LineIndex) -> Subject:
     first = errors[0].span.start
     is_inside = subject.span is None or subject.span.start <= first <= subject.span.end
     culprit = subject.name if is_inside else f"a declaration that {subject.name} relies on"
-    raise NoSubject(first_error(culprit, errors, lines))
+    raise NoSubject(describe_errors(culprit, errors, lines))
 
 
-def first_error(culprit: str, errors: list[Diagnostic], lines: LineIndex) -> str:
-    """Says in one line how many errors something has, and what and where the first is."""
-    line = lines.position(errors[0].span.start)[0] + 1
+def describe_errors(culprit: str, errors: list[Diagnostic], lines: LineIndex | None) -> str:
+    """Says in one line how many errors something has, and what and where the first is.
+
+    A binary has no lines.
+    """
     amount = "an error" if len(errors) == 1 else f"{len(errors):,} errors, the first"
-    return f"{culprit} has {amount} on line {line}: {errors[0].message}"
+    place = f" on line {lines.position(errors[0].span.start)[0] + 1}" if lines else ""
+    return f"{culprit} has {amount}{place}: {errors[0].message}"

@@ -286,7 +286,7 @@ def test_using_an_import_that_nothing_supplies_fails_its_assertion_alone(asserti
         NEEDY, f'{assertion} (assert_return (invoke "cube") (f64.const 8))'
     ).results
     assert (failure.verdict, after.verdict) == (Verdict.FAILED, Verdict.PASSED)
-    assert failure.message.endswith("preload a module that exports it, with `--preload env=FILE`")
+    assert failure.message.endswith("export it from env.wat beside the importer")
 
 
 def test_a_preloaded_module_supplies_the_tested_one():

@@ -47,11 +47,11 @@ def test_the_tested_module_gets_what_is_preloaded_and_no_zeros(client, tmp_path)
     (tmp_path / "a.wat").write_text(
         '(func (export "add") (import "lib" "add") (param i32 i32) (result i32))'
     )
-    (tmp_path / "lib.wat").write_text(MODULE.replace("sub", "add"))
+    (tmp_path / "other.wat").write_text(MODULE.replace("sub", "add"))
     uri = client.open(ASSERTIONS, (tmp_path / "a.wast").as_uri())
     report = client.command("wat-lsp.test", uri=uri, unknownImportsDefault=True)
     assert report["results"][0]["message"].startswith("add(2, 0): lib.add(2, 0) was called, but")
-    assert client.command("wat-lsp.test", uri=uri, preload={"lib": "lib.wat"})["success"]
+    assert client.command("wat-lsp.test", uri=uri, preload={"lib": "other.wat"})["success"]
 
 
 def test_tests_the_module_beside_it_saved_or_not(client, tmp_path):

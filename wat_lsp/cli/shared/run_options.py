@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, Final
 
 import click
 
 from wat_lsp.cli.shared.console import Failure
-from wat_lsp.cli.shared.inputs import InputFile
+from wat_lsp.cli.shared.inputs import STDIN, InputFile
 from wat_lsp.cli.shared.loading import options_for
 from wat_lsp.diagnostics.suggest import did_you_mean, near_names
 from wat_lsp.run.records import MEMORY_LIMIT, NamedSource, UnknownImports
@@ -107,4 +108,5 @@ def source_of(found: InputFile) -> NamedSource:
         raise Failure(f"{found.name}: this is a script; use `wat-lsp test`")
     if found.errors:
         raise Failure(f"{found.name}: {found.errors[0].message}", 1)
-    return NamedSource(found.name, found.content, options_for(found).features)
+    path = None if found.path == STDIN else Path(found.path)
+    return NamedSource(found.name, found.content, options_for(found).features, path)

@@ -27,11 +27,12 @@ from wat_lsp.cli.shared.report import json_array, render
 from wat_lsp.cli.shared.run_options import preloaded
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import count
-from wat_lsp.run.records import Output
+from wat_lsp.run.records import CallFrame, NamedSource, Output
 from wat_lsp.run.scripts.records import IN_SCRIPT, Report, Result, ScriptJob, Tally
 from wat_lsp.run.scripts.testing import Interrupted, run_script
 from wat_lsp.system.child import NoChild
 from wat_lsp.text.lines import LineIndex
+from wat_lsp.wasm.source import FILE_START, Span
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import DocumentCopy
 
@@ -121,7 +122,7 @@ class _Run:
             raise Failure(f"{script.name}: cannot start a process to run it: {error}") from error
         except Interrupted as stop:
             self._show(script, tested, stop.report)
-            place = _place(script, LineIndex(script.text), stop.step.start)
+            place = _place(script.name, LineIndex(script.text), stop.step.start)
             complain(f"{place}: interrupted in this command")
             raise
 
@@ -137,17 +138,28 @@ class _Run:
             errors = report.tested_errors and (tested.errors or report.tested_errors)
             self._print(tested, errors)
         found = list(report.errors)
-        lines = cache(lambda file: LineIndex(file.text))
+        files = report.sources | {IN_SCRIPT: NamedSource(script.name, script.text)}
+        lines = cache(lambda text: LineIndex(text))
+
+        def place(frame: CallFrame) -> str:
+            file = files[frame.source]
+            if isinstance(file.content, bytes):
+                return f"{file.name}:{frame.start:#x}"
+            return _place(file.name, lines(file.content), frame.start)
+
         for result in report.results:
             if failure := result.diagnostic():
                 found.append(failure)
-                if tested is not None:
-                    for span, note in result.notes(in_tested=True):
-                        failure.related.append(Elsewhere(span, note, tested.name, lines(tested)))
+                for frame, note in result.notes():
+                    file, span = files[frame.source], Span(FILE_START, frame.start, frame.end)
+                    if isinstance(file.content, bytes):
+                        failure.advise(f"{note}, at {place(frame)}")
+                    elif frame.source != IN_SCRIPT:
+                        failure.related.append(
+                            Elsewhere(span, note, file.name, lines(file.content))
+                        )
                 if result.frames and self._format in ("concise", "github"):  # no related places
-                    place = result.frames[0]
-                    file = tested if tested and place.source != IN_SCRIPT else script
-                    failure.summary += f", at {_place(file, lines(file), place.start)}"
+                    failure.summary += f", at {place(result.frames[0])}"
         self._print(script, sorted(found, key=lambda one: one.span.start))
         for note in report.notes:
             complain(f"{script.name}: {note}")
@@ -167,9 +179,9 @@ def _lacks_module(script: DocumentCopy) -> bool:
     return opened is not None and opened.lacks_module
 
 
-def _place(file: InputFile, lines: LineIndex, offset: int) -> str:
+def _place(name: str, lines: LineIndex, offset: int) -> str:
     line, column = lines.position(offset)
-    return f"{file.name}:{line + 1}:{column + 1}"
+    return f"{name}:{line + 1}:{column + 1}"
 
 
 def _show_output(event: Result | Output) -> None:

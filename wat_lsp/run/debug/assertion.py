@@ -7,18 +7,17 @@ from wat_lsp.run.debug.debuggee import Debuggee
 from wat_lsp.run.debug.records import Ready, ScriptRequest, TextRange
 from wat_lsp.run.host import OnInstance, WasmHost
 from wat_lsp.run.instrumenting.sites import StopSite
-from wat_lsp.run.linking import Links
-from wat_lsp.run.loading import LoadedModule, describe_errors, load_named
+from wat_lsp.run.loading import LoadedModule, load_named
 from wat_lsp.run.records import CannotRun, Ending, NamedSource, Outcome, Write
-from wat_lsp.run.scripts.instances import compile_tested
 from wat_lsp.run.scripts.records import Verdict
 from wat_lsp.run.scripts.runner import UNREJECTED, ScriptRunner
-from wat_lsp.run.units import compile_unit
+from wat_lsp.run.scripts.units import ScriptUnits
 from wat_lsp.script.analysis import Script
 from wat_lsp.script.assertions import stepped_module, title
 from wat_lsp.script.commands import Command
 from wat_lsp.script.modules import ScriptModule
 from wat_lsp.text.lines import LineIndex
+from wat_lsp.views.subject import describe_errors
 
 
 class DebuggedAssertion(Debuggee):
@@ -30,16 +29,14 @@ class DebuggedAssertion(Debuggee):
         self._analysis = module.analysis
         self._index = LineIndex(self._script.text)
         engine = configuration.engine()
-        loaded = (
-            LoadedModule(request.source, module.analysis.build()) if module.analysis else tested
-        )
+        self._units = ScriptUnits(engine, request, self._script, tested, rewrite=self._instrument)
+        loaded = self._units.loaded(module) if module.analysis else tested
         assert loaded is not None
         super().__init__(engine, request, loaded, write)
         if loaded is tested:
-            units = compile_tested(engine, request, loaded, self._instrument)
+            self._units.of_tested()
         else:
-            units = [compile_unit(engine, loaded, Links(), rewrite=self._instrument)]
-        self._compiled = {module: units}
+            self._units.of_module(module)
         self.ready = Ready(self.loaded.source.name, None)
 
     def breakpoint(
@@ -54,11 +51,12 @@ class DebuggedAssertion(Debuggee):
         return "only the assertion that is being debugged, and its module, can stop"
 
     def _run(self, host: WasmHost, attach: OnInstance) -> Outcome:
-        def note(sentence: str) -> None:
-            host.write("stderr", f"{sentence}\n".encode())
+        def note(sentence: str | NamedSource) -> None:
+            if isinstance(sentence, str):
+                host.write("stderr", f"{sentence}\n".encode())
 
         script = self._script
-        runner = ScriptRunner(script, host, compiled=self._compiled, note=note)
+        runner = ScriptRunner(script, host, self._units, note)
         earlier = script.commands[: script.commands.index(self._command)]
         for command in [script.tested, *earlier] if script.tested else earlier:
             result = runner.run(command)
@@ -84,13 +82,14 @@ def _read_script(request: ScriptRequest) -> tuple[Script, LoadedModule | None]:
         raise CannotRun("this is a binary module, not a script")
     document, loaded = request.script.open(), None
     if tested := document.tested():  # first, or its errors would show as the script's
-        source = NamedSource(str(tested.path), tested.document.text, request.source.features)
+        features = request.source.features
+        source = NamedSource(str(tested.path), tested.document.text, features, tested.path)
         loaded = load_named(source)
     script = document.script()
     assert script is not None
     found = script.diagnostics()
     if errors := [one for one in found if one.severity == ERROR and one.code != UNREJECTED]:
-        raise CannotRun(f"the script has {describe_errors(errors, script.text)}", 1)
+        raise CannotRun(describe_errors("the script", errors, document.lines), 1)
     return script, loaded
 
 

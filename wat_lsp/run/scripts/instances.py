@@ -1,30 +1,25 @@
-"""The modules and instances of a running script. They share one store."""
+"""The instances of a running script. They share one store."""
 
 from collections.abc import Callable
-from typing import Final
+from functools import partial
 
-import wasmtime
 from wasmtime._exportable import AsExtern
 
-from wat_lsp.analysis.build import build_module
 from wat_lsp.diagnostics.wording import quote
-from wat_lsp.run.host import Exports, OnInstance, WasmHost
-from wat_lsp.run.linking import Links, describe_stand_ins, describe_unreadable
+from wat_lsp.run import binding
+from wat_lsp.run.host import Exports, Fault, OnInstance, WasmHost
+from wat_lsp.run.linking import describe_stand_ins, describe_unreadable
 from wat_lsp.run.loading import LoadedModule
-from wat_lsp.run.records import CallFrame, NamedSource, Request
+from wat_lsp.run.records import CannotRun, NamedSource
 from wat_lsp.run.scripts import spectest
-from wat_lsp.run.scripts.optimizing import Optimizer
-from wat_lsp.run.scripts.records import IN_SCRIPT
-from wat_lsp.run.units import Rewrite, Unit, compile_program, compile_unit
+from wat_lsp.run.scripts.units import ScriptUnits
+from wat_lsp.run.units import Unit
+from wat_lsp.run.wasi import ProgramExit
 from wat_lsp.script.commands import Command
-from wat_lsp.script.modules import ScriptModule
 from wat_lsp.wasm.module import Export
 
-# The units of each module: its own, and before that of NAME.wat those that are preloaded.
-Compiled = dict[ScriptModule, list[Unit]]
-# The source of a quoted or binary module, whose frames have no place.
-_IN_STRINGS: Final = NamedSource("\0", "")
-_MOST_FRAMES: Final = 8
+# Is told of stand-ins, and of each file before its code runs.
+Note = Callable[[str | NamedSource], None]
 
 
 class NoInstance(Exception):
@@ -35,105 +30,128 @@ class UnknownImport(Exception):
     """A script's module imports a name that nothing has."""
 
 
+class FileFailed(Exception):
+    """A file that a command needs did not start. No assertion can have expected that."""
+
+    def __init__(self, file: NamedSource, fault: Fault) -> None:
+        self.file = file
+        self.fault = fault
+
+
 class Instances:
-    """Makes a script's instances on a host, and finds them again by their commands.
+    """Makes a script's instances on a host, and finds them again by their commands."""
 
-    `tested` is NAME.wat, if the script tests that. `compiled` is used first, and added to.
-    `note` is told of stand-ins.
-    """
-
-    def __init__(
-        self,
-        host: WasmHost,
-        tested: LoadedModule | None,
-        compiled: Compiled,
-        note: Callable[[str], None],
-        optimizer: Optimizer | None,
-    ) -> None:
+    def __init__(self, host: WasmHost, units: ScriptUnits, note: Note) -> None:
         self._host = host
-        self._tested = tested
-        self._compiled = compiled
+        self._units = units
         self._note = note
-        self._optimizer = optimizer
-        self._instances: dict[Command, Exports] = {}
-        given = spectest.exports(host.store, host.write)
-        host.register(spectest.NAME, given)
+        self._instances: dict[Command, tuple[Unit, Exports]] = {}
+        self._defined: set[Command] = set()
         # By the name that is imported. None if the module that was to be registered is missing.
-        self._registered: dict[str, Exports | None] = {spectest.NAME: given}
+        self._registered: dict[str, Exports | None] = {
+            spectest.NAME: spectest.exports(host.store, host.write)
+        }
         self._named: dict[str, Exports | None] = {}  # likewise, by their `$name`
+        self._files: dict[LoadedModule, Exports | None] = {}  # likewise
+        self._refused: set[str] = set()  # the names of the files that cannot be compiled
 
     def define(self, command: Command, on_instance: OnInstance | None) -> None:
         """Compiles a command's module, and makes the instance unless it is only a definition."""
-        module, host = command.module, self._host
-        if module is None or (command.target and module not in self._compiled):
+        module = command.module
+        if module is None or (command.target and command.target not in self._defined):
             raise NoInstance
-        if module not in self._compiled:
-            self._compiled[module] = self._compile(module, command.keyword == "assert_unlinkable")
-        *preloaded, unit = units = self._compiled[module]
         if module.file_name:
-            if sentence := describe_stand_ins([one.links for one in units]):
-                self._note(sentence)
-            for one in preloaded:
-                host.initialize(one, host.load(one))
-            self._instances[command] = host.load(unit, on_instance)
-        elif command.instantiates:
-            imports = [self._import(one.module, one.name or "") for one in unit.compiled.imports]
-            self._instances[command] = host.instantiate(unit, imports, on_instance)
+            *needed, unit = units = self._units.of_tested()
+            self._announce(units)
+            self._start(needed)
+            self._files[unit.loaded] = None
+            exports = self._files[unit.loaded] = self._host.load(unit, on_instance, self._given)
+            self._instances[command] = unit, exports
+            return
+        unit = self._units.of_module(module, command.keyword == "assert_unlinkable")
+        self._defined.add(command)
+        if command.instantiates:
+            supply = partial(self._import, command)
+            imports = [supply(one.module, one.name or "") for one in unit.compiled.imports]
+            self._instances[command] = unit, self._host.instantiate(unit, imports, on_instance)
 
     def exports(self, command: Command | None) -> Exports:
         if command not in self._instances:
             raise NoInstance
-        return self._instances[command]
+        return self._instances[command][1]
 
     def register(self, name: str, command: Command | None) -> None:
-        self._registered[name] = self._instances.get(command) if command else None
+        self._registered[name] = self.exports(command) if command in self._instances else None
 
     def offer_by_name(self, command: Command) -> None:
         """Lets later modules import from a command's `$name`, unless that name is registered."""
-        self._named[command.name] = self._instances.get(command)
+        self._named[command.name] = self.exports(command) if command in self._instances else None
 
     def why_unreadable(self, command: Command | None, exported_global: Export) -> str | None:
         """Returns the message for reading an instance's global, if nothing supplies its value."""
-        assert command is not None and command.module is not None
-        entry = self._compiled[command.module][-1].links.unreadable.get(exported_global.index)
-        return describe_unreadable(entry, self._host.request) if entry else None
+        assert command is not None
+        links = self._instances[command][0].links
+        entry = links.unreadable.get(exported_global.index)
+        return describe_unreadable(entry, links, self._host.request) if entry else None
 
-    def shown(self, frames: tuple[CallFrame, ...]) -> tuple[CallFrame, ...]:
-        """Returns the innermost frames that are in the script or in NAME.wat, without repeats."""
-        names = (IN_SCRIPT, self._host.request.source.name)
-        return tuple([one for one in dict.fromkeys(frames) if one.source in names][:_MOST_FRAMES])
+    def _import(self, importer: Command, module_name: str, name: str) -> AsExtern:
+        if module_name in self._registered or module_name in self._named:
+            return self._given(module_name, name)
+        wanted = quote(f"{module_name}.{name}")
+        if (found := self._file(module_name, importer)) is None:
+            raise UnknownImport(f"unknown import {wanted}: no earlier module or file has that name")
+        unit, exports = found
+        if name not in exports:
+            raise UnknownImport(f"unknown import {wanted} of {unit.loaded.source.title}")
+        return exports[name]
 
-    def _import(self, module_name: str, name: str) -> AsExtern:
+    def _given(self, module_name: str, name: str) -> AsExtern:
         known = self._registered if module_name in self._registered else self._named
-        exports = known.get(module_name, {})
+        exports = known[module_name]
         if exports is None:
             raise NoInstance
         if name not in exports:
-            wanted = quote(f"{module_name}.{name}")
-            if module_name in known:
-                raise UnknownImport(f"unknown import {wanted}")
-            raise UnknownImport(f"unknown import {wanted}: no earlier module has that name")
+            raise UnknownImport(f"unknown import {quote(f'{module_name}.{name}')}")
         return exports[name]
 
-    def _compile(self, module: ScriptModule, keeps_imports: bool) -> list[Unit]:
-        engine = self._host.store.engine
-        if self._tested and module.file_name:
-            return compile_tested(engine, self._host.request, self._tested)
-        if self._optimizer and not keeps_imports:  # optimizing drops those that are not used
-            source = NamedSource(IN_SCRIPT, "") if module.analysis else _IN_STRINGS
-            loaded = LoadedModule(source, self._optimizer.optimize_in_script(module))
-        elif module.analysis:
-            loaded = LoadedModule(NamedSource(IN_SCRIPT, ""), module.analysis.build())
-        elif isinstance(module.content, bytes):
-            loaded = LoadedModule(_IN_STRINGS, module.module)
-        else:
-            loaded = LoadedModule(_IN_STRINGS, build_module(module.content)[0])
-        return [compile_unit(engine, loaded, Links())]
+    def _file(self, name: str, user: Command) -> tuple[Unit, Exports] | None:
+        """Returns the one instance of the file that a name means, or None if it means none."""
+        if name in self._refused:
+            raise NoInstance
+        try:
+            units = self._units.of_file(name, user)
+        except CannotRun:
+            self._refused.add(name)
+            raise
+        if units is None:
+            return None
+        self._announce(units)
+        return units[-1], self._start(units)[-1]
 
+    def _announce(self, units: list[Unit]) -> None:
+        new = [unit for unit in units if unit.loaded not in self._files]
+        for unit in new:
+            self._note(unit.loaded.source)
+        if sentence := describe_stand_ins([unit.links for unit in new]):
+            self._note(sentence)
 
-def compile_tested(
-    engine: wasmtime.Engine, request: Request, tested: LoadedModule, rewrite: Rewrite | None = None
-) -> list[Unit]:
-    """Compiles NAME.wat as a program that can also import from `spectest`. Raises CannotRun."""
-    given = {spectest.NAME: spectest.NAMES}
-    return compile_program(engine, request, tested, rewrite=rewrite, given=given)
+    def _start(self, units: list[Unit]) -> list[Exports]:
+        """Instantiates the files that have no instance yet, and returns the exports of each."""
+        host, found = self._host, []
+        for unit in units:
+            if unit.loaded not in self._files:
+                self._files[unit.loaded] = None
+                try:
+                    made = host.load(unit, given=self._given)
+                    host.initialize(unit, made)
+                except binding.FAILURES as error:
+                    raise FileFailed(unit.loaded.source, host.explain(error)) from None
+                except ProgramExit as exit:
+                    status = f"exit status {exit.status}"
+                    fault = Fault(binding.FailureKind.TRAP, status, status)
+                    raise FileFailed(unit.loaded.source, fault) from None
+                self._files[unit.loaded] = made
+            if (exports := self._files[unit.loaded]) is None:
+                raise NoInstance
+            found.append(exports)
+        return found

@@ -8,11 +8,19 @@ from enum import StrEnum
 from typing import Final, NamedTuple
 
 from wat_lsp.diagnostics.record import Diagnostic
-from wat_lsp.run.records import FLAGS, MEMORY_LIMIT, CallFrame, NamedSource, OptionNames
+from wat_lsp.run.records import (
+    FLAGS,
+    MEMORY_LIMIT,
+    ON_DISK,
+    CallFrame,
+    NamedSource,
+    OptionNames,
+    Project,
+)
 from wat_lsp.wasm.source import FILE_START, Span
 from wat_lsp.workspace.document import DocumentCopy
 
-IN_SCRIPT: Final = ""  # the source of a frame that is in the script itself, and not in NAME.wat
+IN_SCRIPT: Final = ""  # the source of a frame that is in the script itself
 
 
 @dataclass(frozen=True)
@@ -22,11 +30,12 @@ class ScriptJob:
     script: DocumentCopy
     only: frozenset[int] | None = None  # assertions by index; what comes before them runs too
     timeout: float | None = None  # seconds, for each command
-    preloads: tuple[tuple[str, NamedSource], ...] = ()  # for NAME.wat to import from
+    preloads: tuple[tuple[str, NamedSource], ...] = ()  # for the files to import from
     memory_limit: int = MEMORY_LIMIT
     option_names: OptionNames = FLAGS
     optimize: bool = False  # whether to test each module as `build -O` writes it
     skipped: frozenset[str] = frozenset()  # the passes to leave out of that
+    project: Project = ON_DISK
 
 
 class PlannedCommand(NamedTuple):
@@ -75,19 +84,16 @@ class Result:
             return None
         code = "assertion-failed" if self.verdict is Verdict.FAILED else "not-run"
         found = Diagnostic(code, Span(FILE_START, self.start, self.end), self.message)
-        for span, note in self.notes(in_tested=False):
-            found.relate(span, note)
+        for frame, note in self.notes():
+            if frame.source == IN_SCRIPT:
+                found.relate(Span(FILE_START, frame.start, frame.end), note)
         return found
 
-    def notes(self, in_tested: bool) -> list[tuple[Span, str]]:
-        """Returns the frames that are in one of the two files, each with its label."""
+    def notes(self) -> list[tuple[CallFrame, str]]:
+        """Returns the frames, each with its label."""
         return [
-            (
-                Span(FILE_START, frame.start, frame.end),
-                f"{'called from' if depth else 'it stopped in'} {frame.function}",
-            )
+            (frame, f"{'called from' if depth else 'it stopped in'} {frame.function}")
             for depth, frame in enumerate(self.frames)
-            if (frame.source != IN_SCRIPT) == in_tested
         ]
 
 
@@ -120,6 +126,7 @@ class Report:
     errors: list[Diagnostic] = field(default_factory=list)  # those that `check` reports too
     tested_errors: list[Diagnostic] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    sources: dict[str, NamedSource] = field(default_factory=dict)  # the files that ran, by name
 
     def count(self, verdict: Verdict) -> int:
         """Returns the number of assertions with this verdict."""

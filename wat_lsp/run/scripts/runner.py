@@ -1,6 +1,5 @@
 """Runs the commands of a script one at a time, in the calling process."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Final
@@ -11,12 +10,11 @@ from wat_lsp.engine import configuration
 from wat_lsp.run import binding
 from wat_lsp.run.binding import FailureKind
 from wat_lsp.run.host import Fault, OnInstance, WasmHost
-from wat_lsp.run.loading import LoadedModule
-from wat_lsp.run.records import CannotRun, Request, Write
+from wat_lsp.run.records import CallFrame, CannotRun, Request, Write
 from wat_lsp.run.scripts import expectations
-from wat_lsp.run.scripts.instances import Compiled, Instances, NoInstance, UnknownImport
-from wat_lsp.run.scripts.optimizing import Optimizer
+from wat_lsp.run.scripts.instances import FileFailed, Instances, NoInstance, Note, UnknownImport
 from wat_lsp.run.scripts.records import Result, Verdict
+from wat_lsp.run.scripts.units import IN_STRINGS, ScriptUnits, registered_name
 from wat_lsp.run.values import WasmValue
 from wat_lsp.run.wasi import ProgramExit, Wasi
 from wat_lsp.script import commands
@@ -29,6 +27,7 @@ from wat_lsp.text.scanner import Token
 from wat_lsp.wasm.spelling import spell_string
 
 UNREJECTED: Final = "assertion-does-not-fail"
+_MOST_FRAMES: Final = 8
 _FAILURE_NAMES: Final = {
     FailureKind.TRAP: "a trap",
     FailureKind.EXHAUSTION: "a stack overflow",
@@ -64,24 +63,15 @@ def plain_host(request: Request, write: Write) -> WasmHost:
 
 
 class ScriptRunner:
-    """Runs and judges a script's commands. Give it `script.tested` first, then each in order.
-
-    The last three arguments are as for Instances.
-    """
+    """Runs and judges a script's commands. Give it `script.tested` first, then each in order."""
 
     def __init__(
-        self,
-        script: Script,
-        host: WasmHost,
-        tested: LoadedModule | None = None,
-        compiled: Compiled | None = None,
-        note: Callable[[str], None] = lambda sentence: None,
-        optimizer: Optimizer | None = None,
+        self, script: Script, host: WasmHost, units: ScriptUnits, note: Note = lambda _: None
     ) -> None:
         self.fault: str | None = None  # the trap or exception of the last command, even if expected
         self._text = script.text
         self._host = host
-        self._instances = Instances(host, tested, compiled or {}, note, optimizer)
+        self._instances = Instances(host, units, note)
 
     def run(
         self, command: Command, index: int | None = None, on_instance: OnInstance | None = None
@@ -116,6 +106,10 @@ class ScriptRunner:
         except CannotRun as refusal:
             message = f"{self._subject(command)}: {refusal}"
             return replace(passed, verdict=Verdict.SKIPPED, message=message)
+        except FileFailed as failed:
+            message = f"{failed.file.title} did not start: {failed.fault.message}"
+            frames = _shown(failed.fault.frames)
+            return replace(passed, verdict=Verdict.FAILED, message=message, frames=frames)
         except ProgramExit as exit:
             return self._judge_exit(command, passed, exit.status)
         except (UnknownImport, _UnsuppliedRead) as error:
@@ -138,7 +132,7 @@ class ScriptRunner:
         if on_instance and command.action:
             on_instance(self._instances.exports(command.target))
         if command.keyword == "register":
-            self._instances.register(self._string(node.children[1]), command.target)
+            self._instances.register(registered_name(self._text, command), command.target)
         elif command.keyword == "module" or command.module is not None:
             self._instances.define(command, on_instance)
         elif command.keyword in commands.ACTIONS:
@@ -187,7 +181,7 @@ class ScriptRunner:
         return self._failed(command, passed, got)
 
     def _judge_fault(self, command: Command, passed: Result, fault: Fault) -> Result:
-        frames = self._instances.shown(fault.frames)
+        frames = _shown(fault.frames)
         if fault.kind is FailureKind.UNSUPPLIED:  # whatever was expected
             message = f"{self._subject(command)}: {fault.message}"
             return replace(passed, verdict=Verdict.FAILED, message=message, frames=frames)
@@ -223,3 +217,9 @@ class ScriptRunner:
 
     def _string(self, node: Node) -> str:
         return string_bytes(self._text, node.start, node.end).decode(errors="replace")
+
+
+def _shown(frames: tuple[CallFrame, ...]) -> tuple[CallFrame, ...]:
+    """Returns the innermost frames that have a place, without repeats."""
+    placed = [one for one in dict.fromkeys(frames) if one.source != IN_STRINGS.name]
+    return tuple(placed[:_MOST_FRAMES])

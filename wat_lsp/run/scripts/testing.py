@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from wat_lsp.run.records import OUTPUT_LIMIT, Output
+from wat_lsp.run.records import OUTPUT_LIMIT, NamedSource, Output
 from wat_lsp.run.scripts.records import Plan, PlannedCommand, Report, Result, ScriptJob, Verdict
 from wat_lsp.script.assertions import subject
 from wat_lsp.syntax.tree import read_nodes
@@ -74,6 +74,8 @@ class _Follower:
                 return event
             if isinstance(event, str):
                 self._report.notes.append(event)
+            elif isinstance(event, NamedSource):
+                self._report.sources[event.name] = event
             elif self._room > 0:
                 self._listener(Output(event.stream, event.text[: self._room]))
                 self._room -= len(event.text)

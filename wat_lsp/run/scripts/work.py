@@ -9,6 +9,7 @@ from wat_lsp.run.records import NamedSource, Request, UnknownImports
 from wat_lsp.run.scripts.optimizing import Optimizer
 from wat_lsp.run.scripts.records import IN_SCRIPT, Plan, PlannedCommand, Result, ScriptJob
 from wat_lsp.run.scripts.runner import UNREJECTED, ScriptRunner, plain_host
+from wat_lsp.run.scripts.units import ScriptUnits
 from wat_lsp.script.analysis import Script
 from wat_lsp.script.commands import Command
 from wat_lsp.system.child import Send
@@ -19,7 +20,7 @@ from wat_lsp.wasm.source import FILE_START, Span
 
 
 def check_and_run(job: ScriptJob, send: Send) -> None:
-    """Sends the Plan, and then a Result for each step. Output and notes come between them."""
+    """Sends the Plan, and then a Result for each step. Output, notes and files come between."""
     document = job.script.open()
     script, tested = document.script(), document.tested()
     assert script is not None
@@ -28,7 +29,9 @@ def check_and_run(job: ScriptJob, send: Send) -> None:
     steps = _steps(script, job.only)
     send(Plan([step for step, _ in steps], _errors(found), tested_errors))
     request = Request(
-        NamedSource(tested.path.name if tested else IN_SCRIPT, ""),
+        NamedSource(IN_SCRIPT, job.script.text, path=job.script.path),
+        argv0=tested.path.name if tested else "",
+        project=job.project,
         preloads=job.preloads,
         memory_limit=job.memory_limit,
         unknown_imports=UnknownImports.TRAP,
@@ -37,12 +40,13 @@ def check_and_run(job: ScriptJob, send: Send) -> None:
     analysis = tested.document.only_module() if tested and not tested_errors else None
     optimizer = Optimizer(job.skipped, send) if job.optimize else None
     loaded = None
-    if analysis:
+    if tested and analysis:
         module = optimizer.optimize(AnalysedText(analysis)) if optimizer else analysis.build()
-        loaded = LoadedModule(request.source, module)
-    runner = ScriptRunner(
-        script, plain_host(request, as_output(send)), loaded, note=send, optimizer=optimizer
-    )
+        source = NamedSource(str(tested.path), tested.document.text, path=tested.path)
+        loaded = LoadedModule(source, module)
+    host = plain_host(request, as_output(send))
+    units = ScriptUnits(host.store.engine, request, script, loaded, optimizer)
+    runner = ScriptRunner(script, host, units, send)
     # Past this many, errors are no longer recorded, and a command may have one unseen.
     is_checked = len(found) < MAX_MODULE_ERRORS
     for step, command in steps:

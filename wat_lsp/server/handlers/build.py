@@ -24,7 +24,7 @@ from wat_lsp.views.output import (
     would_lose_work,
 )
 from wat_lsp.views.refusals import NoSubject, Rejected
-from wat_lsp.views.subject import first_error, subject_at
+from wat_lsp.views.subject import describe_errors, subject_at
 from wat_lsp.workspace.contents import Kind
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ def _compile_component(
     try:
         return build_component(snapshot.document, level, debug, dts)
     except Rejected as rejected:
-        reason = first_error("the component", rejected.errors, snapshot.document.lines)
+        reason = describe_errors("the component", rejected.errors, snapshot.document.lines)
         raise RequestFailed(reason) from None
     except NoSubject as refusal:
         raise RequestFailed(str(refusal)) from None

@@ -24,6 +24,7 @@ from wat_lsp.run.records import (
     NamedSource,
     Outcome,
     Output,
+    Project,
     Request,
     StoodIn,
     UnknownImports,
@@ -83,7 +84,7 @@ async def run_function(server: WatServer, argument: CommandArgument) -> dict[str
         told = ". ".join(filter(None, [summary, outcome.stand_ins, *outcome.unread]))
         output.show(file, told, outcome.status == 0)
     has_trapped = outcome.ending in (Ending.TRAPPED, Ending.TIMED_OUT)
-    frames = _frames(server, request, outcome.frames[:_MOST_FRAMES])
+    frames = _frames(server, (request.source, *outcome.sources), outcome.frames[:_MOST_FRAMES])
     return {
         "version": text.version,
         "range": place,
@@ -174,10 +175,9 @@ def _request(
         reads = tuple(map(parse_read, argument.list_of("read", str) or ()))
     except CannotRun as refusal:
         raise RequestFailed(str(refusal)) from None
-    source = NamedSource(file.uri, file.document.text, file.settings.features)
     wants_zeros = argument.switch("unknownImportsDefault")
     return Request(
-        source,
+        _source(file),
         None if function.runs_by_itself else function.name,
         words,
         dirs=tuple(argument.list_of("dirs", str) or ()),
@@ -203,14 +203,22 @@ def shared_options(server: WatServer, file: OpenFile, argument: CommandArgument)
         "timeout": argument.seconds("timeout"),
         "memory_limit": MEMORY_LIMIT if memory_limit is None else memory_limit,
         "option_names": EDITOR_OPTIONS,
+        "project": Project(
+            tuple(_source(one) for one in server.files.values() if one.path and not one.is_view),
+            server.project.base_settings,
+        ),
     }
+
+
+def _source(file: OpenFile) -> NamedSource:
+    return NamedSource(file.uri, file.document.text, file.settings.features, file.path)
 
 
 def _preloaded(server: WatServer, importer: OpenFile, name: str) -> NamedSource:
     path = ((importer.folder or Path()) / name).absolute()
     if file := server.file_at(path):
-        return NamedSource(file.uri, file.document.text, file.settings.features)
-    return NamedSource(path.as_uri(), read_content(path), importer.settings.features)
+        return _source(file)
+    return NamedSource(path.as_uri(), read_content(path), importer.settings.features, path)
 
 
 def _summary(outcome: Outcome) -> str:
@@ -245,12 +253,12 @@ def _mark(uri: str, function: Runnable, outcome: Outcome) -> Diagnostic | None:
 
 
 def _frames(
-    server: WatServer, request: Request, frames: tuple[CallFrame, ...]
+    server: WatServer, sources: tuple[NamedSource, ...], frames: tuple[CallFrame, ...]
 ) -> list[dict[str, Any]]:
     wanted = {frame.source for frame in frames}
     positions = {
         source.name: Positions(LineIndex(source.content), server.encoding)
-        for source in (request.source, *dict(request.preloads).values())
+        for source in sources
         if isinstance(source.content, str) and source.name in wanted
     }
     return [

@@ -6,7 +6,7 @@ import json
 from functools import cache, partial
 from typing import Any
 
-from wat_lsp.run.records import Output
+from wat_lsp.run.records import NamedSource, Output
 from wat_lsp.run.scripts.records import IN_SCRIPT, Report, Result, ScriptJob, Verdict
 from wat_lsp.run.scripts.testing import run_script
 from wat_lsp.script.assertions import assertions
@@ -88,14 +88,13 @@ def _tests(file: Snapshot) -> list[dict[str, Any]]:
 
 def _findings(server: WatServer, uri: str, script: DocumentCopy, report: Report) -> dict[str, Any]:
     """Returns the results and the errors, placed in the texts as they were when they ran."""
-    texts = {False: (uri, script.text)}
-    for path in script.linked:
-        texts[True] = (path.as_uri(), script.linked[path])
     positions = cache(lambda text: Positions(LineIndex(text), server.encoding))
+    files = report.sources | {IN_SCRIPT: NamedSource(uri, script.text)}
 
-    def place(start: int, end: int, in_tested: bool = False) -> dict[str, Any]:
-        uri, text = texts[in_tested]
-        return {"uri": uri, "range": positions(text).json_range(start, end)}
+    def place(start: int, end: int, file: NamedSource = files[IN_SCRIPT]) -> dict[str, Any]:
+        is_uri = file.path is None or file.name.startswith("file:")
+        found = file.path.as_uri() if file.path and not is_uri else file.name
+        return {"uri": found, "range": positions(file.content).json_range(start, end)}
 
     results = [
         {
@@ -106,15 +105,21 @@ def _findings(server: WatServer, uri: str, script: DocumentCopy, report: Report)
             "expected": one.expected,
             "got": one.got,
             "frames": [
-                {"name": frame.function, **place(frame.start, frame.end, frame.source != IN_SCRIPT)}
+                {"name": frame.function, **place(frame.start, frame.end, files[frame.source])}
                 for frame in one.frames
+                if isinstance(files[frame.source].content, str)
             ],
         }
         for one in report.results
     ]
+    faulty = [(files[IN_SCRIPT], error) for error in report.errors]
+    if report.tested_errors:
+        tested = script.open().tested()
+        assert tested is not None
+        source = NamedSource(tested.path.as_uri(), tested.document.text)
+        faulty += [(source, error) for error in report.tested_errors]
     errors = [
-        {"message": error.message, **place(error.span.start, error.span.end, in_tested)}
-        for in_tested, found in ((False, report.errors), (True, report.tested_errors))
-        for error in found
+        {"message": error.message, **place(error.span.start, error.span.end, file)}
+        for file, error in faulty
     ]
     return {"results": results, "errors": errors}
