@@ -12,12 +12,10 @@ import select
 import signal
 import sys
 from collections.abc import Callable
-from typing import Any, Final
+from types import SimpleNamespace
+from typing import Any
 
 assert sys.platform != "win32"
-
-_HEADER_SIZE: Final = 8
-_SHORT: Final = 1 << 16
 
 
 def start(main: Callable[[Any, Callable[[], None]], None]) -> tuple[_Process, _Pipe]:
@@ -91,22 +89,24 @@ class _Process:
 
 
 class _Pipe:
-    """Carries pickles, each after its length."""
+    """Carries pickles. They go as a stream, so that large bytes in them are never copied."""
 
     def __init__(self, reading: int, writing: int) -> None:
         self.reading = open(reading, "rb", buffering=0)  # noqa: SIM115
         self._writing = open(writing, "wb", buffering=0)  # noqa: SIM115
 
     def send(self, message: object) -> None:
-        data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-        # A short message takes one write, and a long one is not copied.
-        first = len(data).to_bytes(_HEADER_SIZE) + data[:_SHORT]
-        for rest in (memoryview(first), memoryview(data)[_SHORT:]):
+        parts: list[bytes] = []  # nothing is written of a message that turns out not to pickle
+        pickle.dump(message, SimpleNamespace(write=parts.append), pickle.HIGHEST_PROTOCOL)
+        for part in parts:
+            rest = memoryview(part)
             while rest:
                 rest = rest[self._writing.write(rest) :]
 
     def recv(self) -> Any:
-        return pickle.loads(self._read(int.from_bytes(self._read(_HEADER_SIZE))))
+        return pickle.load(
+            SimpleNamespace(read=self._read, readinto=self._fill, readline=self.reading.readline)
+        )
 
     def poll(self, seconds: float = 0) -> bool:
         return bool(wait([self], seconds))
@@ -120,12 +120,16 @@ class _Pipe:
         poller.register(self.reading, select.POLLHUP)
         poller.poll()
 
-    def _read(self, size: int) -> bytearray:
+    def _read(self, size: int) -> bytes:
         data = bytearray(size)
-        rest = memoryview(data)
+        self._fill(memoryview(data))
+        return bytes(data)
+
+    def _fill(self, room: memoryview) -> int:
+        rest = room
         while rest:
             count = self.reading.readinto(rest)
             if not count:
                 raise EOFError
             rest = rest[count:]
-        return data
+        return len(room)

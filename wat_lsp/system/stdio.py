@@ -33,11 +33,13 @@ class StandardStreams:
         signal.signal(signal.SIGTERM, lambda *_: end())
 
     def send(self, message: bytes) -> None:
-        rest = memoryview(b"Content-Length: %d\r\n\r\n%b" % (len(message), message))
+        # A short message takes one write, and a long one is not copied.
+        first = b"Content-Length: %d\r\n\r\n%b" % (len(message), message[:_READ_SIZE])
         # A client that has gone also closes our input, which ends the session.
         with contextlib.suppress(OSError):  # on Windows it is no BrokenPipeError
-            while rest:
-                rest = rest[os.write(self._output, rest) :]
+            for rest in (memoryview(first), memoryview(message)[_READ_SIZE:]):
+                while rest:
+                    rest = rest[os.write(self._output, rest) :]
 
     def _read(self, receive: Callable[[Batch], None], end: Callable[[], None]) -> None:
         try:
