@@ -34,12 +34,12 @@ COMPILED = {
     " structs unused_values",
     "mir": "build constants dump emitter flow graph locals lower prune",
     "printing": "flat folded function instructions marks",
-    "stackir": "blocks generate liveness local_to_stack",
+    "stackir": "blocks generate local_to_stack",
     "syntax": "edits positions remarks tree",
     "text": "body_parser buffer code_parser declarations fields immediates lines literals"
     " locals number_lists outline parens reader references scanner scope segments strays"
     " trivia type_definitions type_parser value_types",
-    "wasm": "blocks code instructions module ops source spaces subtyping types",
+    "wasm": "blocks code flow instructions liveness module ops source spaces subtyping types",
 }
 # Debug information only costs time, and a new compiler's warnings must not stop an install.
 UNIX_FLAGS = ["-O2", "-g0", "-Wno-error"]

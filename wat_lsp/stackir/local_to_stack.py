@@ -2,13 +2,15 @@
 
 from typing import Final
 
-from wat_lsp.stackir.liveness import find_sets_read_elsewhere
 from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.instructions import Imm
+from wat_lsp.wasm.liveness import IGNORED, Liveness
 from wat_lsp.wasm.ops import LOCAL_GET, LOCAL_SET
 from wat_lsp.wasm.types import ValType
 
 _NONE: Final = -1
+# Each sweep carries liveness over one more back edge. Real code settles in a few.
+_MAX_SWEEPS: Final = 12
 
 
 def local_to_stack(instrs: list[Instr], param_count: int, locals: list[ValType]) -> list[Instr]:
@@ -17,7 +19,7 @@ def local_to_stack(instrs: list[Instr], param_count: int, locals: list[ValType])
     `instrs` must hold no dead code.
     """
     partners = _pair(instrs, param_count, locals)
-    for position in find_sets_read_elsewhere(instrs, partners):
+    for position in _sets_read_elsewhere(instrs, partners, param_count + len(locals)):
         _unpair(partners, position)
     if max(partners) == _NONE:
         return instrs
@@ -61,6 +63,34 @@ def _pair(instrs: list[Instr], param_count: int, locals: list[ValType]) -> list[
         if op.opens or op.divides:
             arms.append(position)
     return partners
+
+
+def _sets_read_elsewhere(instrs: list[Instr], partners: list[int], local_count: int) -> list[int]:
+    """Returns the paired sets that also reach a get that is not their partner.
+
+    A paired get sees its own set alone. So with those gets ignored, a local is live after a
+    paired set exactly when some other get can read it.
+    """
+    paired: list[int] = []
+    numbers = [IGNORED] * local_count  # few bits keep a set of locals in one machine word
+    count = 0
+    for position, instr in enumerate(instrs):
+        if instr.op is LOCAL_SET and partners[position] != _NONE:
+            paired.append(position)
+            if numbers[instr.index] == IGNORED:
+                numbers[instr.index] = count
+                count += 1
+    if not paired:
+        return paired
+    bits = [IGNORED] * len(instrs)
+    for position, instr in enumerate(instrs):
+        if instr.op.imm == Imm.LOCAL and (instr.op is not LOCAL_GET or partners[position] == _NONE):
+            bits[position] = numbers[instr.index]
+    liveness = Liveness(instrs, bits)
+    for _ in range(_MAX_SWEEPS):
+        if liveness.sweep():
+            return [at for at in paired if liveness.live[at + 1] & (1 << bits[at])]
+    return paired
 
 
 def _unpair_blocked_by_stack(instrs: list[Instr], partners: list[int]) -> None:

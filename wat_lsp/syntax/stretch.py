@@ -1,20 +1,14 @@
-"""Stretches of a function's code: what they take and leave, and what they can be moved past."""
+"""Stretches of a function's code: what they take and leave."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cached_property
-from typing import Final
 
 from wat_lsp.syntax.code import Code
 from wat_lsp.syntax.source import Range
 from wat_lsp.text.scanner import Token
-from wat_lsp.wasm import ops
 from wat_lsp.wasm.blocks import OperandTree, operand_trees
-from wat_lsp.wasm.instructions import Imm, State
 from wat_lsp.wasm.types import Signature, ValType
-
-_FIRST_LOCAL: Final = State.LOCALS.bit_length()  # each local has a bit, above those of `State`
 
 
 class Stretch:
@@ -88,47 +82,6 @@ class Stretch:
     def is_expression(self) -> bool:
         """Whether it takes nothing and leaves one value."""
         return not self.signature.params and len(self.signature.results) == 1
-
-    @property
-    def effects(self) -> Effects:
-        return Effects(self.code, self.positions)
-
-
-class Effects:
-    """What some instructions may do, beside their work on the stack."""
-
-    def __init__(self, code: Code, positions: Iterable[int]) -> None:
-        self.reads = self.writes = 0
-        self.traps = False
-        self.leaves = False  # by a branch or an exception, after which locals may still be read
-        self.allocates = False
-        for position in positions:
-            instr = code.instrs[position]
-            op = instr.op
-            if op.imm != Imm.LOCAL:
-                self.reads |= op.reads
-                self.writes |= op.writes
-                self.traps |= op.may_trap or op is ops.LOOP  # never to end is much like a trap
-                self.leaves |= op.branches or op.may_throw
-                self.allocates |= op.allocates
-            elif op is ops.LOCAL_GET:
-                self.reads |= 1 << (_FIRST_LOCAL + instr.index)
-            else:
-                self.writes |= 1 << (_FIRST_LOCAL + instr.index)
-
-    @property
-    def are_none(self) -> bool:
-        """Whether the code can be left out if its value is not needed."""
-        return not (self.writes or self.traps or self.leaves)
-
-    def commute_with(self, other: Effects) -> bool:
-        """Returns whether it makes no difference which of the two runs first."""
-        return not self._disturb(other) and not other._disturb(self)
-
-    def _disturb(self, other: Effects) -> bool:
-        if self.writes & (other.reads | other.writes) or (self.leaves and not other.are_none):
-            return True
-        return self.traps and (other.traps or other.writes & State.EVERYTHING != 0)
 
 
 def selected_stretch(code: Code, selected: range) -> Stretch:

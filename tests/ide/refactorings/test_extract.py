@@ -152,3 +152,11 @@ def test_constant(title, other):
 
 def test_dead_code_may_leave_values():
     assert errors(offered("(func (block «br 0 i32.const 1» drop))")[FUNCTION]) == []
+
+
+def test_dead_branch_table_whose_labels_differ_is_refused():
+    found = offered(
+        "(func (block (result f64) (block (result f32) unreachable «i32.const 1 br_table 0 1»)"
+        " drop f64.const 0) drop)"
+    )
+    assert found["Extract a function"].startswith("this code is unreachable")

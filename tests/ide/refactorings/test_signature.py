@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.actions import check_action, offered
 
-EFFECT = "(func $g (result i32) i32.const 0)\n"
+EFFECT = '(import "" "" (func $g (result i32)))\n'
 TWO = "(func $f (param $a i32) (param ‸$b i32))\n"
 
 
@@ -75,3 +75,26 @@ def test_parameter_that_is_used_stays():
 
 def test_export_is_named_in_the_title():
     assert "Add a parameter (exported: its host must follow)" in offered('(‸func (export "f"))')
+
+
+def test_new_parameter_may_have_a_type_that_the_function_has():
+    check_action(
+        "Add a parameter of type `f64`",
+        "(func ‸$f (param $a f64))\n(func (call $f (f64.const 1)))",
+        "(func $f (param $a f64) (param $new f64))\n(func (call $f (f64.const 1) (f64.const 0)))",
+    )
+
+
+def test_calls_follow_a_parameter_that_was_written_by_hand():
+    before = """\
+        (type $t (struct))
+        (func $f (param ‸$r (ref null $t)) (param $a i32)
+          (drop (local.get $r))
+          (call $f ①(local.get $a)))
+        (func (call $f (ref.null $t) (i32.const 1)))
+        (func
+          ②i32.const 2
+          call $f)"""
+    after = before.replace("①", "(ref.null $t) ").replace("②", "ref.null $t\n          ")
+    title = "Pass a default value for `$r` at every call"
+    check_action(title, before.replace("①", "").replace("②", ""), after.replace("‸", ""))

@@ -59,8 +59,8 @@ def linked_instructions(document: Document, offset: int) -> list[Span]:
     if instr.op.imm != Imm.LOCAL or instr.index < 0:
         return []
     flow = Flow(body.instrs)
-    is_read = instr.op is ops.LOCAL_GET
-    linked = flow.writes_for(position) if is_read else flow.reads_of(position, instr.index)
+    follow = flow.writes_for if instr.op is ops.LOCAL_GET else flow.reads_of
+    linked = follow([position], instr.index)
     return [_span(analysis, field, body, at, instr.index) for at in linked]
 
 

@@ -12,6 +12,7 @@ from wat_lsp.ide.rewriting.soundness import require_known_code
 from wat_lsp.syntax.code import Code
 from wat_lsp.syntax.source import Source
 from wat_lsp.text.references import FUNC_REFERENCE, use_key
+from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import spell_id
 
@@ -31,12 +32,14 @@ class Caller(NamedTuple):
     calls: list[int]
 
 
-def direct_callers(source: Source, analysis: Analysis, index: int) -> list[Caller]:
+def direct_callers(
+    source: Source, analysis: Analysis, index: int, among: list[Field] | None = None
+) -> list[Caller]:
     """Returns the functions that call one directly. Refuses code that is not known."""
     using = set(analysis.fields_using(Space.FUNC, index))
     name = analysis.module.funcs[index].name
     found: list[Caller] = []
-    for field in analysis.fields:
+    for field in analysis.fields if among is None else among:
         may_use = has_errors(field) and (spell_id(name) if name else "call") in _text(source, field)
         if field.body_start < 0 or not (field in using or may_use):
             continue
@@ -51,14 +54,26 @@ def direct_callers(source: Source, analysis: Analysis, index: int) -> list[Calle
 
 def require_only_direct_calls(analysis: Analysis, index: int) -> None:
     """Refuses a function that its module may call in any other way."""
+    if reason := why_callers_unknown(analysis, index):
+        raise Refusal(reason)
+
+
+def why_callers_unknown(analysis: Analysis, index: int) -> str:
+    """Says how a function's module may call it without naming it in a call, if it may."""
     name = quote(analysis.module.funcs[index].spell(index))
     for field in analysis.fields_using(Space.FUNC, index):
         if field.keyword in _UNSEEN_CALLERS:
-            raise Refusal(f"function {name} {_UNSEEN_CALLERS[field.keyword]}")
+            return f"function {name} {_UNSEEN_CALLERS[field.keyword]}"
         if field.body is not None and use_key(FUNC_REFERENCE, index) in field.body.uses:
-            raise Refusal(f"`ref.func` refers to function {name}, so its callers are unknown")
+            return f"`ref.func` refers to function {name}, so its callers are unknown"
         if field.has_mentions():
-            raise Refusal(f"an unknown annotation may call function {name}")
+            return f"an unknown annotation may call function {name}"
+    return ""
+
+
+def export_names(module: Module, index: int) -> list[str]:
+    """Returns the names under which other modules and the host may call a function."""
+    return [one.name for one in module.exports if one.index == index and one.space == Space.FUNC]
 
 
 def is_call(code: Code, position: int) -> bool:

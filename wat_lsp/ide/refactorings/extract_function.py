@@ -28,8 +28,10 @@ from wat_lsp.wasm import ops
 from wat_lsp.wasm.blocks import FUNCTION, label_types
 from wat_lsp.wasm.flow import Flow
 from wat_lsp.wasm.instructions import Imm
+from wat_lsp.wasm.liveness import live_locals
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import fresh_name, spell_id
+from wat_lsp.wasm.subtyping import all_match
 from wat_lsp.wasm.types import I32, ValType
 
 
@@ -123,7 +125,10 @@ class _Extraction:
             if opener not in exits:
                 exits[opener] = self._new_exit(opener, around, labels)
         for use in branches:
-            op = code.instrs[code.holding(use.start) or 0].op
+            at = code.holding(use.start) or 0
+            op, carried = code.instrs[at].op, exits[openers[use.index]].types
+            if op is ops.BR_TABLE and not all_match(code.pops(at)[:-1], carried):
+                raise Refusal("this code is unreachable, so the types of its values are unknown")
             if op is ops.RETHROW or op is ops.DELEGATE:
                 raise Refusal(f"the `{op.name}` refers to a label outside the selection")
             self.patch.edits.append(Edit(use.start, use.end, exits[openers[use.index]].label))
@@ -151,7 +156,7 @@ class _Extraction:
         """Returns the locals that the new function takes, and those that it returns."""
         code, positions = self.code, self.stretch.positions
         flow = Flow(code.instrs)
-        live = flow.live(range(len(code.instrs)))
+        live = live_locals(code.instrs)
         written = needed = 0
         for at in positions:
             instr = code.instrs[at]
@@ -171,7 +176,7 @@ class _Extraction:
                     " exception would not carry out of the new function"
                 )
         returned = written & needed
-        passed = flow.live(positions, returned)[positions.start]
+        passed = live_locals(code.instrs[positions.start : positions.stop + 1], returned)[0]
         return (
             [local for local in self.used if passed >> local & 1],
             [local for local in self.used if returned >> local & 1],

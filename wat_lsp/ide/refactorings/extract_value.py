@@ -5,13 +5,14 @@ from functools import partial
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.ide.rewriting.action import EXTRACT_CONSTANT, EXTRACT_LOCAL, Action, Doubtful, Refusal
+from wat_lsp.ide.rewriting.effects import ModuleEffects
 from wat_lsp.ide.rewriting.fields import add_definition, add_field_after, code_of, last_declaring
 from wat_lsp.ide.rewriting.locals import NewLocals
 from wat_lsp.ide.rewriting.site import Site
 from wat_lsp.ide.rewriting.soundness import require_known_code
 from wat_lsp.syntax.code import Code
 from wat_lsp.syntax.patch import Patch, instruction
-from wat_lsp.syntax.stretch import Effects, expression_at, expression_ending, statement_around
+from wat_lsp.syntax.stretch import expression_at, expression_ending, statement_around
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import fresh_name, spell_id
@@ -63,10 +64,10 @@ def _extract_local(site: Site, code: Code, position: int) -> list[Edit]:
         text, head = patch.block(start, end), f"{keyword} {name}"
         return [write(head, text)] if value.is_one_list else [text, write(head)]
 
-    earlier = Effects(code, range(statement.first, value.first))
+    earlier = range(statement.first, value.first)
     if statement.range[0] == start:
         patch.put(start, end, [*stored("local.set"), write(f"local.get {name}")])
-    elif value.effects.commute_with(earlier):
+    elif ModuleEffects(site.analysis).commute(code, value.positions, earlier):
         first = statement.range[0]
         patch.put(first, first, [*stored("local.set"), ""])
         patch.put(start, end, [write(f"local.get {name}")])

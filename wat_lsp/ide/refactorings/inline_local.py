@@ -1,12 +1,14 @@
 """Puts the expression that a local was set to in the place of each read of that value."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Collection, Iterator
+from functools import cached_property, partial
 from itertools import takewhile
+from typing import Final
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
-from wat_lsp.ide.rewriting.action import INLINE_LOCAL, Action, Refusal
+from wat_lsp.ide.rewriting.action import INLINE_LOCAL, Action, Doubtful, Refusal
+from wat_lsp.ide.rewriting.effects import ModuleEffects, branches_out
 from wat_lsp.ide.rewriting.fields import renumber
 from wat_lsp.ide.rewriting.locals import declaration_of
 from wat_lsp.ide.rewriting.site import Site
@@ -14,12 +16,15 @@ from wat_lsp.ide.rewriting.soundness import require_known_code, with_locals_set
 from wat_lsp.ide.rewriting.spelling import writable_type
 from wat_lsp.syntax.code import Code
 from wat_lsp.syntax.patch import Patch, enclosed
-from wat_lsp.syntax.stretch import Effects, Stretch, expression_ending
+from wat_lsp.syntax.stretch import Stretch, expression_ending
 from wat_lsp.text.references import Role
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.flow import ENTRY, Flow
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.spaces import Space
+
+# In instructions. Editors list actions at every move of the cursor.
+_MOST_JUDGED_WHEN_LISTED: Final = 1_000
 
 
 def offer(site: Site) -> Iterator[Action]:
@@ -33,81 +38,149 @@ def offer(site: Site) -> Iterator[Action]:
     else:
         return
     is_write = position is not None and code.instrs[position].op is not ops.LOCAL_GET
-    if is_write or local >= len(code.func.type.signature.params):
-        edits = partial(_inline, site, code, local, position)
-        title = f"Inline local {quote(code.spell_local(local))}"
-        yield Action(title, edits, INLINE_LOCAL, site.field.length)
-
-
-def _inline(site: Site, code: Code, local: int, position: int | None) -> list[Edit]:
-    require_known_code(site.analysis, site.field)
-    flow = Flow(code.instrs)
-    uses = [
-        at for at, one in enumerate(code.instrs) if one.op.imm == Imm.LOCAL and one.index == local
-    ]
-    write = _only_write(flow, uses, position)
-    reads = flow.reads_of(write, local)
-    value = expression_ending(code, write - 1)
-    if value is None:
-        raise Refusal("the value does not come from one expression just before it is set")
-    if any(flow.writes_for(read) != [write] for read in reads):
-        raise Refusal("a read of this value may also see another value of the local")
-    is_tee = code.instrs[write].op is ops.LOCAL_TEE
-    if not reads and not is_tee:
-        raise Refusal("nothing reads this value")
-    _require_movable(flow, value, write, reads)
-    patch = Patch(site.source)
-    is_last_value = len(uses) == len(reads) + 1 and local >= len(code.func.type.signature.params)
-    if is_last_value:
-        patch.edits += _without_local(site, local)
-    moved = Patch(site.source, patch.edits).block(*value.range)
-    for read in reads:
-        start, end = code.range(read)
-        remarks = [remark.text for remark in site.source.remarks(start, end)]
-        patch.put(start, end, [*remarks, _fitted(value, moved, read)])
-    if is_tee:
-        patch.edits += code.unwrap(write)
-    else:
-        _remove_write(patch, value, write)
-    return with_locals_set(site.analysis, patch.edits, code.locals)
-
-
-def _only_write(flow: Flow, uses: list[int], position: int | None) -> int:
-    writes = [at for at in uses if flow.instrs[at].op is not ops.LOCAL_GET]
-    if position is not None:
-        writes = [position] if position in writes else flow.writes_for(position)
-    if len(writes) > 1:
-        raise Refusal("the local may have its value from several places")
-    if not writes or writes[0] == ENTRY:
-        raise Refusal("nothing sets the local before it is read")
-    return writes[0]
-
-
-def _require_movable(flow: Flow, value: Stretch, write: int, reads: list[int]) -> None:
-    """Refuses unless the value is the same at each read, and its effects happen as they did."""
-    code, effects = value.code, value.effects
-    local = code.instrs[write].index
-    is_tee = code.instrs[write].op is ops.LOCAL_TEE
-    if any(code.instrs[at].op.has_labels for at in value.positions) and reads:
-        raise Refusal("the value has a branch in it")
-    if len(reads) + is_tee > 1 and (effects.writes or effects.allocates):
-        raise Refusal("the value has an effect, which would then happen more than once")
-    for read in reads:
-        if (
-            read in value.positions
-            or effects.reads & Effects(code, flow.before(read, local) - {write}).writes
-        ):
-            raise Refusal("what the value is made from may change before it is read")
-    if is_tee or (effects.are_none and not effects.allocates):
+    if not is_write and local < len(code.func.type.signature.params):
         return
-    between = range(write + 1, reads[0])
-    around = code.around(reads[0])
-    entered = takewhile(lambda opener: opener > write, around)
-    is_next = write < reads[0] and code.openers[write] in around
-    if not is_next or any(code.instrs[opener].op is not ops.BLOCK for opener in entered):
-        raise Refusal("the value has an effect or may trap, and would no longer run exactly once")
-    if not effects.commute_with(Effects(code, between)):
-        raise Refusal("the value has an effect or may trap, and would then do so in another order")
+    inlining = _Inlining(site, code, local, position)
+    title = f"Inline local {quote(code.spell_local(local))}"
+    action = Action(title, inlining.edits, INLINE_LOCAL, site.field.length)
+    action.question = "This may change whether or when the program traps. Inline the local anyway?"
+    if len(code.instrs) > _MOST_JUDGED_WHEN_LISTED:
+        yield action
+    elif not inlining.is_updated():
+        yield action.requiring(inlining.require_one_value)
+
+
+class _Inlining:
+    """One value of a local: the write at the cursor, or the one that the read there sees."""
+
+    def __init__(self, site: Site, code: Code, local: int, position: int | None) -> None:
+        self.site = site
+        self.code = code
+        self.local = local
+        self.position = position
+        self.effects = ModuleEffects(site.analysis)
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(self.code.instrs)
+
+    @cached_property
+    def uses(self) -> list[int]:
+        return self.flow.uses_of(self.local)
+
+    @cached_property
+    def writes(self) -> list[int]:
+        instrs, position = self.code.instrs, self.position
+        if position is None:
+            return [at for at in self.uses if instrs[at].op is not ops.LOCAL_GET]
+        is_read = instrs[position].op is ops.LOCAL_GET
+        return self.flow.writes_for([position], self.local) if is_read else [position]
+
+    @cached_property
+    def reads(self) -> list[int]:
+        return self.flow.reads_of(self.writes, self.local)
+
+    @cached_property
+    def rivals(self) -> list[int]:
+        """The writes, this one among them, that its reads may see."""
+        return self.flow.writes_for(self.reads, self.local)
+
+    def is_updated(self) -> bool:
+        """Returns whether the value is one of a counter's or an accumulator's several."""
+        if len(self.rivals) < 2:
+            return False
+        writes = [write for write in self.rivals if write != ENTRY]
+        values = filter(None, (expression_ending(self.code, write - 1) for write in writes))
+        return any(at in value.positions for value in values for at in self.uses)
+
+    def require_one_value(self) -> Stretch:
+        """Returns the value's code. Refuses what the function's own code rules out."""
+        if len(self.writes) > 1:
+            raise Refusal("the local may have its value from several places")
+        if not self.writes or self.writes[0] == ENTRY:
+            raise Refusal("nothing sets the local before it is read")
+        write, instrs = self.writes[0], self.code.instrs
+        if not self.reads and instrs[write].op is not ops.LOCAL_TEE:
+            raise Refusal("nothing reads this value")
+        if len(self.rivals) > 1:
+            raise Refusal("a read of this value may also see another value of the local")
+        value = expression_ending(self.code, write - 1)
+        if value is None:
+            raise Refusal("the value does not come from one expression just before it is set")
+        if any(read in value.positions for read in self.reads):
+            raise Refusal("the value is made from its own last value")
+        # To read callees takes too long for a menu.
+        self._require_unchanged([at for at in value.positions if not instrs[at].op.calls], False)
+        return value
+
+    @cached_property
+    def on_the_way(self) -> list[int]:
+        """What may run between the write and a read."""
+        return sorted(self.flow.before(self.reads, self.local) - set(self.writes))
+
+    def edits(self) -> list[Edit]:
+        site, code = self.site, self.code
+        require_known_code(site.analysis, site.field)
+        value = self.require_one_value()
+        write, reads = self.writes[0], self.reads
+        keeps_traps = self._require_movable(value)
+        patch = Patch(site.source)
+        is_parameter = self.local < len(code.func.type.signature.params)
+        if len(self.uses) == len(reads) + 1 and not is_parameter:
+            patch.edits += _without_local(site, self.local)
+        moved = Patch(site.source, patch.edits).block(*value.range)
+        for read in reads:
+            start, end = code.range(read)
+            remarks = [remark.text for remark in site.source.remarks(start, end)]
+            patch.put(start, end, [*remarks, _fitted(value, moved, read)])
+        if code.instrs[write].op is ops.LOCAL_TEE:
+            patch.edits += code.unwrap(write)
+        else:
+            _remove_write(patch, value, write)
+        edits = with_locals_set(site.analysis, patch.edits, code.locals)
+        return edits if keeps_traps else [Doubtful.of_all(site.text, edits)]
+
+    def _require_movable(self, value: Stretch) -> bool:
+        """Refuses unless the value is the same at each read, and its effects happen as they did.
+
+        Returns whether that also holds for a run that traps.
+        """
+        code, write, reads = self.code, self.writes[0], self.reads
+        effects_of = partial(self.effects.of, code)
+        effects = effects_of(value.positions)
+        is_tee = code.instrs[write].op is ops.LOCAL_TEE
+        if not reads:
+            return True
+        if any(branches_out(code, at, value.positions) for at in value.positions):
+            raise Refusal("the value has a branch out of it")
+        has_effect = bool(effects.writes or effects.leaves)
+        if len(reads) + is_tee > 1 and (has_effect or effects.allocates):
+            raise Refusal("the value has an effect, which would then happen more than once")
+        self._require_unchanged(value.positions, True)
+        if is_tee:
+            return True
+        around = code.around(reads[0])
+        entered = {code.instrs[at].op for at in takewhile(lambda at: at > write, around)}
+        is_next = write < reads[0] and code.openers[write] in around
+        runs_once = is_next and entered <= {ops.BLOCK}
+        if (has_effect and not runs_once) or (
+            effects.allocates and (not is_next or ops.LOOP in entered)
+        ):
+            raise Refusal("the value has an effect, and would no longer run exactly once")
+        between = effects_of(range(write + 1, reads[0]))
+        if has_effect and not effects.commute_unless_trapping(between):
+            raise Refusal("the value has an effect, which would then happen in another order")
+        return effects.are_none or (runs_once and effects.commute_with(between))
+
+    def _require_unchanged(self, value: Collection[int], with_calls: bool) -> None:
+        """Refuses if something between the write and a read may write what the value reads."""
+        code = self.code
+        effects = self.effects.of(code, value)
+        for at in self.on_the_way if effects.reads else []:
+            op = code.instrs[at].op
+            is_judged = op.writes and (with_calls or not op.calls)
+            if is_judged and self.effects.of(code, [at]).change(effects):
+                raise Refusal(f"{code.describe(at)} may change what the value is made from")
 
 
 def _fitted(value: Stretch, text: str, read: int) -> str:

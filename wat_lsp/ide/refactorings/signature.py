@@ -9,31 +9,41 @@ from typing import NamedTuple
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
-from wat_lsp.ide.refactorings.callers import Caller, direct_callers, require_only_direct_calls
+from wat_lsp.ide.navigation.skipped import has_errors
+from wat_lsp.ide.refactorings.callers import (
+    Caller,
+    direct_callers,
+    export_names,
+    require_only_direct_calls,
+    why_callers_unknown,
+)
 from wat_lsp.ide.rewriting.action import SIGNATURE, Action, Refusal
+from wat_lsp.ide.rewriting.effects import ModuleEffects
 from wat_lsp.ide.rewriting.fields import field_node, renumber
-from wat_lsp.ide.rewriting.locals import NewLocals
+from wat_lsp.ide.rewriting.locals import NewLocals, declaration_of, default_value
 from wat_lsp.ide.rewriting.site import Site
 from wat_lsp.ide.rewriting.soundness import require_known_code, require_named_types
 from wat_lsp.ide.rewriting.spelling import spell_clauses, writable_type
+from wat_lsp.repair.trial import Copy
 from wat_lsp.syntax.code import Code
 from wat_lsp.syntax.patch import Patch, instruction
-from wat_lsp.syntax.source import clauses, is_named
+from wat_lsp.syntax.source import Source, clauses, is_named
 from wat_lsp.syntax.stretch import Stretch, operand_stretches
 from wat_lsp.syntax.tree import Node
-from wat_lsp.text.references import Role
+from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import fresh_name, spell_id
-from wat_lsp.wasm.types import Signature
+from wat_lsp.wasm.types import I32, Signature, ValType
 
-_NEW_ARGUMENT = "i32.const 0"
+_MOST_TYPES_OFFERED = 4
 
 
 class Change(NamedTuple):
-    """Adds an i32 parameter at an index, removes that one, or swaps it with the next."""
+    """Adds a parameter at an index, removes that one, or swaps it with the next."""
 
     verb: str  # "add", "remove" or "swap"
     at: int
+    type: ValType = I32  # of a new parameter
 
     def order(self, count: int) -> list[int | None]:
         """Returns the old index of each parameter afterwards. None is the new one."""
@@ -46,40 +56,47 @@ class Change(NamedTuple):
 
 
 def offer(site: Site) -> Iterator[Action]:
-    code, reference = site.code, site.reference
-    if code is None or site.position is not None or not site.code_is_valid:
+    code = site.code
+    if code is None or site.position is not None or not site.code_parses:
         return
-    count = len(code.func.type.signature.params)
-    clause = next((node for node in site.path if node.keyword == "param"), None)
+    params = code.func.type.signature.params
     if site.is_on_function_name:
-        changes = {"Add a parameter": Change("add", count)}
-    elif clause and len(clause.children) > 1:
-        index = (
-            reference.index
-            if reference and reference.space == Space.LOCAL
-            else _first_of(site, code, clause)
-        )
-        spelled = f"parameter {quote(code.spell_local(index))}"
-        changes = {f"Add a parameter before {quote(code.spell_local(index))}": Change("add", index)}
+        # Any other type is written by hand, and then passed at every call.
+        types = [one for one in dict.fromkeys([I32, *code.locals]) if one.defaultable]
+        changes = {
+            "Add a parameter" + (f" of type `{type}`" if type is not I32 else ""): Change(
+                "add", len(params), type
+            )
+            for type in types[:_MOST_TYPES_OFFERED]
+        }
+    elif (index := _parameter_at(site, code)) is not None:
+        spelled = quote(code.spell_local(index))
+        if any(map(has_errors, site.analysis.fields_using(Space.FUNC, site.field.index))):
+            edits = partial(_passing, site, code, index)
+            title = f"Pass a default value for {spelled} at every call"
+            yield Action(title, edits, SIGNATURE, len(site.text))
+        changes = {f"Add a parameter before {spelled}": Change("add", index)}
         if index > 0:
-            changes[f"Move {spelled} left"] = Change("swap", index - 1)
-        if index < count - 1:
-            changes[f"Move {spelled} right"] = Change("swap", index)
-        changes[f"Remove {spelled}"] = Change("remove", index)
+            changes[f"Move parameter {spelled} left"] = Change("swap", index - 1)
+        if index < len(params) - 1:
+            changes[f"Move parameter {spelled} right"] = Change("swap", index)
+        changes[f"Remove parameter {spelled}"] = Change("remove", index)
     else:
         return
-    exports = site.module.exports
-    is_exported = any((one.space, one.index) == (Space.FUNC, site.field.index) for one in exports)
+    if not site.code_is_valid:
+        return
+    is_exported = export_names(site.module, site.field.index)
     note = " (exported: its host must follow)" if is_exported else ""
     name = spell_id(fresh_name("new", code.body.local_names.values()))
+    unknown = why_callers_unknown(site.analysis, site.field.index)
     for title, change in changes.items():
-        action = Action(
-            title + note, partial(_edits, site, code, change, name), SIGNATURE, len(site.text)
-        )
+        edits = partial(_edits, site, code, change, name)
+        action = Action(title + note, edits, SIGNATURE, len(site.text))
+        action.requiring(partial(_require_possible, code, change, unknown))
         yield action.naming(name, site.field.offset) if change.verb == "add" else action
 
 
-def call_edits(patch: Patch, caller: Caller, change: Change) -> None:
+def call_edits(patch: Patch, effects: ModuleEffects, caller: Caller, change: Change) -> None:
     """Adds the edits of one function's calls. Its operands are evaluated in the same order."""
     code, added = caller.code, NewLocals(caller.code)
     for call in caller.calls:  # a call comes after those in its operands
@@ -88,44 +105,87 @@ def call_edits(patch: Patch, caller: Caller, change: Change) -> None:
         if len(rest) < len(operands) - change.at:
             _through_locals(patch, added, code, call, change)
         elif change.verb == "swap":
-            _swap(patch, added, rest[0], rest[1])
+            _swap(patch, added, rest[0], rest[1], effects)
         elif change.verb == "remove":
-            _discard(patch, rest[0])
+            _discard(patch, rest[0], effects)
         elif rest:
             start, end = rest[0].range
             patch.put(
-                start, end, [instruction(rest[0].is_folded, _NEW_ARGUMENT), patch.block(start, end)]
+                start,
+                end,
+                [
+                    instruction(rest[0].is_folded, default_value(change.type)),
+                    patch.block(start, end),
+                ],
             )
         else:
-            _before_call(patch, code, call, [_NEW_ARGUMENT])
+            _before_call(patch, code, call, [default_value(change.type)])
     patch.edits += added.declarations(field_node(code.text, caller.field))
 
 
-def _first_of(site: Site, code: Code, clause: Node) -> int:
+def _parameter_at(site: Site, code: Code) -> int | None:
+    clause = next((node for node in site.path if node.keyword == "param"), None)
+    if clause is None or len(clause.children) < 2:
+        return None
+    if site.reference and site.reference.space == Space.LOCAL:
+        return site.reference.index
     spans = code.body.local_spans
-    return next(index for index, span in enumerate(spans) if span.start >= clause.start)
+    return next((index for index, span in enumerate(spans) if span.start >= clause.start), None)
+
+
+def _require_possible(code: Code, change: Change, why_callers_are_unknown: str) -> None:
+    if why_callers_are_unknown:
+        raise Refusal(why_callers_are_unknown)
+    uses = (one.index for one in code.instrs if one.op.imm == Imm.LOCAL)
+    if change.verb == "remove" and change.at in uses:
+        raise Refusal(f"the function uses parameter {quote(code.spell_local(change.at))}")
+
+
+def _passing(site: Site, code: Code, index: int) -> list[Edit]:
+    """Makes the calls follow a parameter that was written by hand.
+
+    They are edited in a copy of the module in which it is a local, and they are still valid.
+    """
+    analysis, span = site.analysis, code.body.local_spans[index]
+    require_only_direct_calls(analysis, site.field.index)
+    change = Change("add", index, code.locals[index])
+    declaration = declaration_of(site.source, site.header, span.start, span.end)
+    name = code.spell_local(index) if index in code.body.local_names else ""
+    end = site.node.children[-1].end
+    as_local = [
+        Edit(declaration.code_start, declaration.end, ""),
+        Edit(end, end, f" (local {name} {writable_type(change.type)})"),
+    ]
+    copy = Copy(analysis, as_local)
+    source, effects = Source(copy.analysis.text, site.source.style), ModuleEffects(copy.analysis)
+    users = filter(has_errors, analysis.fields_using(Space.FUNC, site.field.index))
+    found = (copy.analysis.field_of(Space.FUNC, user.index) for user in users)
+    patch = Patch(source)
+    for caller in direct_callers(source, copy.analysis, site.field.index, [*filter(None, found)]):
+        call_edits(patch, effects, caller, change)
+    return [
+        Edit(copy.place(one.start).start, copy.place(one.end).start, one.text)
+        for one in patch.edits
+    ]
 
 
 def _edits(site: Site, code: Code, change: Change, name: str) -> list[Edit]:
     analysis, field = site.analysis, site.field
     require_known_code(analysis, field)
     require_named_types(analysis)
-    require_only_direct_calls(analysis, field.index)
     references = analysis.references_in(field)
-    uses = {
-        one.index for one in references if one.space == Space.LOCAL and one.role != Role.DEFINITION
-    }
-    if change.verb == "remove" and change.at in uses:
-        raise Refusal(f"the function uses parameter {quote(code.spell_local(change.at))}")
     count = len(code.func.type.signature.params)
     order = [*change.order(count), *range(count, len(code.locals))]
     new_indices = {old: new for new, old in enumerate(order)}
     renumbered = renumber(site.text, references, Space.LOCAL, lambda old: new_indices.get(old, old))
     patch = Patch(site.source, renumbered)
-    edits = _header_edits(site, code.func.type.signature, change, f"(param {name} i32)")
+    edits = _header_edits(
+        site, code.func.type.signature, change, f"(param {name} {writable_type(change.type)})"
+    )
+    effects = ModuleEffects(analysis)
     for caller in direct_callers(site.source, analysis, field.index):
         own = patch if caller.field is field else Patch(site.source)
-        call_edits(own, caller, change)
+        call_edits(own, effects, caller, change)
         edits += [] if own is patch else own.edits
     return edits + patch.edits
 
@@ -183,12 +243,14 @@ def _clause_edits(site: Site, params: list[Node], change: Change, new: str) -> l
     return [source.insert_after(params[-1].start, params[-1].end, new)]
 
 
-def _swap(patch: Patch, added: NewLocals, first: Stretch, second: Stretch) -> None:
+def _swap(
+    patch: Patch, added: NewLocals, first: Stretch, second: Stretch, effects: ModuleEffects
+) -> None:
     source = patch.source
     is_same_form = all(
         one.code.is_folded(at) == first.is_folded for one in (first, second) for at in one.outermost
     )
-    is_free = first.effects.commute_with(second.effects)
+    is_free = effects.commute(first.code, first.positions, second.positions)
     if is_free and is_same_form and (swapped := source.exchange(first.range, second.range)):
         one, other = (patch.take(edit.start, edit.end) for edit in swapped)
         patch.edits += [swapped[0]._replace(text=other), swapped[1]._replace(text=one)]
@@ -199,8 +261,8 @@ def _swap(patch: Patch, added: NewLocals, first: Stretch, second: Stretch) -> No
     patch.put(*second.range, [patch.block(*second.range), read])
 
 
-def _discard(patch: Patch, operand: Stretch) -> None:
-    if operand.effects.are_none:
+def _discard(patch: Patch, operand: Stretch, effects: ModuleEffects) -> None:
+    if effects.of(operand.code, operand.positions).are_none:
         patch.take(*operand.range)
         patch.edits.append(patch.source.replace(*operand.range, ""))
     else:
@@ -222,7 +284,9 @@ def _through_locals(patch: Patch, added: NewLocals, code: Code, call: int, chang
         f"local.set {names[old]}" if old in names else "drop"
         for old in range(change.at, len(types))
     ]
-    loads = [_NEW_ARGUMENT if old is None else f"local.get {names[old]}" for old in order]
+    loads = [
+        default_value(change.type) if old is None else f"local.get {names[old]}" for old in order
+    ]
     _before_call(patch, code, call, stores[::-1] + loads)
 
 

@@ -7,7 +7,7 @@ from typing import Final
 
 from wat_lsp.diagnostics.edit import Edit, Fix
 from wat_lsp.diagnostics.record import Diagnostic
-from wat_lsp.syntax.edits import without_overlaps
+from wat_lsp.syntax.edits import apply_edits, without_overlaps
 
 QUICK_FIX: Final = "quickfix"
 REWRITE: Final = "refactor.rewrite"
@@ -36,6 +36,13 @@ class Refusal(Exception):
 class Doubtful(Edit):
     """An edit that may not be meant, and that is made only if the user confirms it."""
 
+    @staticmethod
+    def of_all(text: str, edits: list[Edit]) -> Doubtful:
+        """Joins edits into one, since an editor may let the user confirm only some of several."""
+        apart = without_overlaps(edits)
+        start, end = apart[0].start, apart[-1].end
+        return Doubtful(start, end, apply_edits(text, apart, start, end))
+
 
 class Action:
     """A title and its edits.
@@ -58,7 +65,7 @@ class Action:
         self.diagnostic: Diagnostic | None = None
         self.is_preferred = is_preferred
         self.may_reveal = False  # it is known to be right, so errors that follow are the code's
-        self.refusal = ""  # why there are no edits, once they have been asked for
+        self.refusal = ""  # why there are no edits, once that is known
         self.question = ""  # to ask about its doubtful edits, if it may have some
         self.new_name: tuple[str, int] | None = None
         self._edits = edits
@@ -70,6 +77,14 @@ class Action:
     def naming(self, name: str, offset: int) -> Action:
         """Notes that the cursor should end on a new name, where it first stands after an offset."""
         self.new_name = name, offset
+        return self
+
+    def requiring(self, check: Callable[[], object]) -> Action:
+        """Makes a cheap check at once, so that a menu can show its refusal."""
+        try:
+            check()
+        except Refusal as refusal:
+            self._edits, self.refusal = [], str(refusal)
         return self
 
     def edits(self) -> list[Edit]:

@@ -16,16 +16,21 @@ from wat_lsp.wasm.types import FUNC, ValType
 
 def require_known_code(analysis: Analysis, field: Field) -> None:
     """Refuses a function that has an error, or code that a preprocessor may add."""
+    if reason := why_unknown(analysis, field):
+        raise Refusal(reason)
+
+
+def why_unknown(analysis: Analysis, field: Field) -> str:
+    """Says why a function's code is not known for sure, if it is not."""
     func = analysis.module.funcs[field.index]
     name = f"function {quote(func.spell(field.index))}"
     checked = analysis.function(field.index)
     if checked.errors:
-        raise Refusal(f"{name} has an error: mend that first")
+        return f"{name} has an error: mend that first"
     # An error in a declaration is reported there, and not at what it leaves unknown.
     if func.type.kind is not FUNC or any(one.index == UNRESOLVED for one in checked.body.instrs):
-        raise Refusal(f"{name} uses something that has an error: mend that first")
-    if field.has_mentions():
-        raise Refusal(f"an unknown annotation in {name} may stand for code")
+        return f"{name} uses something that has an error: mend that first"
+    return f"an unknown annotation in {name} may stand for code" if field.has_mentions() else ""
 
 
 def require_named_types(analysis: Analysis) -> None:
