@@ -22,6 +22,8 @@ _MOST_LISTED: Final = 30
 _LONGEST_LISTED: Final = 60
 _CHANGE: Final = "Change these too"
 _LEAVE: Final = "Leave these"
+_GO_ON: Final = "Go on"
+_CANCEL: Final = "Cancel"
 
 Json = dict[str, Any]
 
@@ -109,12 +111,13 @@ async def _ask(server: WatServer, worked: Worked) -> bool:
     """Lists the doubtful edits. Only those that were all shown can be confirmed."""
     unlisted = len(worked.doubtful) - len(worked.listing)
     rest = [f"and {count(unlisted, 'other place')}, too many to confirm here"] if unlisted else []
+    yes, no = (_CHANGE, _LEAVE) if worked.sure else (_GO_ON, _CANCEL)
     params = {
         "type": types.MessageType.Info.value,
         "message": "\n".join([worked.question, *worked.listing, *rest]),
-        "actions": [{"title": title} for title in ([_LEAVE] if unlisted else [_CHANGE, _LEAVE])],
+        "actions": [{"title": title} for title in ([no] if unlisted else [yes, no])],
     }
     reply = await server.editor.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
     if not isinstance(reply, dict):
         raise RequestFailed("the question was not answered, so nothing changed")
-    return reply.get("title") == _CHANGE
+    return reply.get("title") == yes

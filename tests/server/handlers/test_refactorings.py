@@ -22,7 +22,9 @@ def annotating():
     capabilities = {
         **CAPABILITIES,
         "workspace": {"workspaceEdit": {"documentChanges": True, "changeAnnotationSupport": {}}},
-        "textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}},
+        "textDocument": {
+            "codeAction": {"resolveSupport": {"properties": ["edit"]}, "disabledSupport": True}
+        },
     }
     with Client(capabilities=capabilities) as client:
         yield client
@@ -66,3 +68,12 @@ def test_refusal_gives_its_reason(plain):
     command = actions_at(plain, uri, "call")["Inline every call of `$f`"]["command"]
     with pytest.raises(RequestError, match="the function calls itself"):
         plain.request("workspace/executeCommand", command)
+
+
+def test_refusal_that_is_known_at_once_disables_the_action(annotating):
+    uri = annotating.open("(func (param $a i32) local.get $a drop)")
+    actions = actions_at(annotating, uri, "$a")
+    assert list(actions)[-1] == "Remove parameter `$a`"
+    assert actions["Remove parameter `$a`"]["disabled"] == {
+        "reason": "the function uses parameter `$a`"
+    }

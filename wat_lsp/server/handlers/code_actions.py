@@ -79,9 +79,11 @@ def code_action(server: WatServer, params: types.CodeActionParams) -> list[Any]:
         ]
     # Enter takes a menu's first entry. Failing a fix or a refactoring, that is a view, which
     # changes nothing, and never a saving, which trades the author's wording for bytes.
-    savings = [edit for action, edit in zip(actions, edits, strict=True) if action.kind == SAVING]
-    first = [edit for action, edit in zip(actions, edits, strict=True) if action.kind != SAVING]
-    return list(filter(None, [*first, *others, *savings]))
+    first: list[Any] = []
+    last: list[Any] = []
+    for action, edit in zip(actions, edits, strict=True):
+        (last if action.kind == SAVING or action.refusal else first).append(edit)
+    return list(filter(None, [*first, *others, *last]))
 
 
 async def resolve(server: WatServer, params: types.CodeAction) -> Any:
@@ -109,6 +111,8 @@ def _as_literal(
 ) -> dict[str, Any] | None:
     abilities = server.abilities
     result: dict[str, Any] = {"title": action.title, "kind": action.kind}
+    if action.refusal and abilities.get(f"{_STATED}.disabledSupport"):
+        return result | {"disabled": {"reason": action.refusal}}
     if action.diagnostic:
         result["diagnostics"] = [to_json(abilities, file, action.diagnostic)]
         if abilities.get(f"{_STATED}.isPreferredSupport"):
