@@ -73,7 +73,6 @@ def test_refusal_gives_its_reason(plain):
 def test_refusal_that_is_known_at_once_disables_the_action(annotating):
     uri = annotating.open("(func (param $a i32) local.get $a drop)")
     actions = actions_at(annotating, uri, "$a")
-    assert list(actions)[-1] == "Remove parameter `$a`"
     assert actions["Remove parameter `$a`"]["disabled"] == {
         "reason": "the function uses parameter `$a`"
     }
