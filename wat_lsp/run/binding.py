@@ -4,14 +4,17 @@ Its Python wrappers lack v128, lose the bits of a NaN, and abort the process on 
 values go through its C API, and nothing here asks it for a type.
 """
 
+import ctypes
 import re
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Final, NamedTuple, cast
+from typing import Any, Final, NamedTuple, cast
 
 import wasmtime
 from wasmtime import _bindings as ffi
+from wasmtime import _func
 from wasmtime._exportable import AsExtern
 from wasmtime._ffi import WASMTIME_EXTERN_SHAREDMEMORY, bytes_to_capi
 from wasmtime._func import enter_wasm
@@ -23,7 +26,7 @@ from wat_lsp.run.image import RawFrame
 from wat_lsp.run.records import MEMORY_LIMIT, CannotRun
 from wat_lsp.run.values import WIDTHS, Referent, ValueKind, WasmValue
 from wat_lsp.system.native import native_bytes
-from wat_lsp.wasm.types import Signature, ValType
+from wat_lsp.wasm.types import I32, Signature, ValType
 
 FAILURES: Final = (wasmtime.Trap, wasmtime.WasmtimeError)
 _LACKING: Final = {
@@ -33,7 +36,7 @@ _LACKING: Final = {
 }
 SLOT_BYTES: Final = 8  # what a table's element counts for against the cap
 _LEAST_SLOTS: Final = 4  # the host's own tables must fit under any cap
-_VECTOR_BYTES: Final = 16
+_VECTOR_BYTES: Final = 16  # which is also the room of any value in an unchecked call
 _OVER_CAP: Final = re.compile(
     "^GC heap out of memory|minimum size of .* exceeds (memory|table) limits$"
 )
@@ -103,6 +106,54 @@ def new_function(
 ) -> wasmtime.Func:
     """Returns a function of the host, whose signature has only numbers."""
     return wasmtime.Func(store, function_type(signature), action)
+
+
+class IntegerCalls:
+    """Calls in both directions, for a signature of unsigned integers with one i32 result.
+
+    They skip the wrappers' conversion of each value, which is most of the time of a call of WASI.
+    """
+
+    def __init__(self, store: wasmtime.Store, signature: Signature) -> None:
+        self._store = store
+        self._signature = signature
+        self._layout = struct.Struct(
+            "<" + "".join("I12x" if one is I32 else "Q8x" for one in signature.params)
+        )
+        self._room = ffi.wasmtime_val_raw_t * max(len(signature.params), 1)
+        self._callbacks: list[object] = []  # which must live as long as the store runs code
+
+    def define(self, action: Callable[[wasmtime.Caller, Sequence[int]], int]) -> wasmtime.Func:
+        """Returns a function of the host, which works for as long as this object is kept."""
+
+        def callback(_: object, caller: Any, values: Any, count: int) -> int | None:
+            try:
+                arguments = self._layout.unpack(ctypes.string_at(values, self._layout.size))
+                values[0].i32 = action(wasmtime.Caller(caller), arguments)
+                return 0
+            except BaseException as error:  # `enter_wasm` raises it again
+                _func.LAST_EXCEPTION = error  # type: ignore[assignment]
+                return ctypes.cast(wasmtime.Trap("")._consume(), ctypes.c_void_p).value
+
+        self._callbacks.append(ffi.wasmtime_func_unchecked_callback_t(callback))
+        raw, kind = ffi.wasmtime_func_t(), function_type(self._signature)
+        no_finalizer = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(0)
+        ffi.wasmtime_func_new_unchecked(
+            self._store._context(), kind.ptr(), self._callbacks[-1], None, no_finalizer, raw
+        )
+        return wasmtime.Func._from_raw(raw)
+
+    def call(self, func: wasmtime.Func, arguments: Sequence[int]) -> int:
+        """Calls a function that has this very signature. Raises one of FAILURES."""
+        values = self._room()
+        self._layout.pack_into(values, 0, *arguments)
+        with enter_wasm(self._store) as trap:
+            error = ffi.wasmtime_func_call_unchecked(
+                self._store._context(), func._func, values, len(values), trap
+            )
+            if error:
+                raise wasmtime.WasmtimeError._from_ptr(error)
+        return cast(int, values[0].i32)
 
 
 def new_constant(store: wasmtime.Store, number_type: ValType, value: float) -> wasmtime.Global:
@@ -186,6 +237,19 @@ def memory_bytes(store: wasmtime.Store, memory: AsExtern) -> memoryview:
         assert isinstance(memory, wasmtime.Memory)
         data, size = memory.data_ptr(store), memory.data_len(store)
     return native_bytes(data, size)
+
+
+def identity(store: wasmtime.Store, item: AsExtern) -> object:
+    """Returns a value that is equal for one memory or global, whichever instance has given it.
+
+    That of a memory holds until code runs.
+    """
+    if isinstance(item, wasmtime.Global):
+        return tuple([getattr(item._global, field[0]) for field in item._global._fields_])
+    if isinstance(item, wasmtime.SharedMemory):
+        return ctypes.cast(ffi.wasmtime_sharedmemory_data(item.ptr()), ctypes.c_void_p).value
+    assert isinstance(item, wasmtime.Memory)
+    return ctypes.cast(item.data_ptr(store), ctypes.c_void_p).value
 
 
 def failure_of(store: wasmtime.Store, error: wasmtime.Trap | wasmtime.WasmtimeError) -> WasmFailure:

@@ -380,21 +380,21 @@ i64.atomic.load | fe:11 | mem8 | addr > i64 | | traps atomic | Reads 8 bytes ato
 T.atomic.load8_u | i32=fe:12 i64=fe:14 | mem1 | addr > T | | traps atomic | Reads 1 byte atomically and extends it with zeros.
 T.atomic.load16_u | i32=fe:13 i64=fe:15 | mem2 | addr > T | | traps atomic | Reads 2 bytes atomically and extends them with zeros.
 i64.atomic.load32_u | fe:16 | mem4 | addr > i64 | | traps atomic | Reads 4 bytes atomically and extends them with zeros.
-i32.atomic.store | fe:17 | mem4 | addr i32 > | | traps atomic | Writes 4 bytes atomically.
-i64.atomic.store | fe:18 | mem8 | addr i64 > | | traps atomic | Writes 8 bytes atomically.
-T.atomic.store8 | i32=fe:19 i64=fe:1b | mem1 | addr T > | | traps atomic | Writes the lowest byte atomically.
-T.atomic.store16 | i32=fe:1a i64=fe:1c | mem2 | addr T > | | traps atomic | Writes the lowest 2 bytes atomically.
-i64.atomic.store32 | fe:1d | mem4 | addr i64 > | | traps atomic | Writes the lowest 4 bytes atomically.
-i32.atomic.rmw.T | add=fe:1e sub=fe:25 and=fe:2c or=fe:33 xor=fe:3a xchg=fe:41 | mem4 | addr i32 > i32 | | traps atomic | Applies T to 4 bytes of memory atomically, and gives their old value.
-i64.atomic.rmw.T | add=fe:1f sub=fe:26 and=fe:2d or=fe:34 xor=fe:3b xchg=fe:42 | mem8 | addr i64 > i64 | | traps atomic | Applies T to 8 bytes of memory atomically, and gives their old value.
-i32.atomic.rmw8.T_u | add=fe:20 sub=fe:27 and=fe:2e or=fe:35 xor=fe:3c xchg=fe:43 | mem1 | addr i32 > i32 | | traps atomic | Applies T to 1 byte of memory atomically, and gives its old value.
-i32.atomic.rmw16.T_u | add=fe:21 sub=fe:28 and=fe:2f or=fe:36 xor=fe:3d xchg=fe:44 | mem2 | addr i32 > i32 | | traps atomic | Applies T to 2 bytes of memory atomically, and gives their old value.
-i64.atomic.rmw8.T_u | add=fe:22 sub=fe:29 and=fe:30 or=fe:37 xor=fe:3e xchg=fe:45 | mem1 | addr i64 > i64 | | traps atomic | Applies T to 1 byte of memory atomically, and gives its old value.
-i64.atomic.rmw16.T_u | add=fe:23 sub=fe:2a and=fe:31 or=fe:38 xor=fe:3f xchg=fe:46 | mem2 | addr i64 > i64 | | traps atomic | Applies T to 2 bytes of memory atomically, and gives their old value.
-i64.atomic.rmw32.T_u | add=fe:24 sub=fe:2b and=fe:32 or=fe:39 xor=fe:40 xchg=fe:47 | mem4 | addr i64 > i64 | | traps atomic | Applies T to 4 bytes of memory atomically, and gives their old value.
-i32.atomic.rmw.cmpxchg | fe:48 | mem4 | addr i32 i32 > i32 | | traps atomic | Replaces 4 bytes atomically if they hold the expected value, and gives their old value.
-i64.atomic.rmw.cmpxchg | fe:49 | mem8 | addr i64 i64 > i64 | | traps atomic | Replaces 8 bytes atomically if they hold the expected value, and gives their old value.
-T.atomic.rmw8.cmpxchg_u | i32=fe:4a i64=fe:4c | mem1 | addr T T > T | | traps atomic | Replaces 1 byte atomically if it holds the expected value, and gives its old value.
-T.atomic.rmw16.cmpxchg_u | i32=fe:4b i64=fe:4d | mem2 | addr T T > T | | traps atomic | Replaces 2 bytes atomically if they hold the expected value, and gives their old value.
-i64.atomic.rmw32.cmpxchg_u | fe:4e | mem4 | addr i64 i64 > i64 | | traps atomic | Replaces 4 bytes atomically if they hold the expected value, and gives their old value.
+i32.atomic.store | fe:17 | mem4 | addr i32 > | | traps atomic writes=memory | Writes 4 bytes atomically.
+i64.atomic.store | fe:18 | mem8 | addr i64 > | | traps atomic writes=memory | Writes 8 bytes atomically.
+T.atomic.store8 | i32=fe:19 i64=fe:1b | mem1 | addr T > | | traps atomic writes=memory | Writes the lowest byte atomically.
+T.atomic.store16 | i32=fe:1a i64=fe:1c | mem2 | addr T > | | traps atomic writes=memory | Writes the lowest 2 bytes atomically.
+i64.atomic.store32 | fe:1d | mem4 | addr i64 > | | traps atomic writes=memory | Writes the lowest 4 bytes atomically.
+i32.atomic.rmw.T | add=fe:1e sub=fe:25 and=fe:2c or=fe:33 xor=fe:3a xchg=fe:41 | mem4 | addr i32 > i32 | | traps atomic writes=memory | Applies T to 4 bytes of memory atomically, and gives their old value.
+i64.atomic.rmw.T | add=fe:1f sub=fe:26 and=fe:2d or=fe:34 xor=fe:3b xchg=fe:42 | mem8 | addr i64 > i64 | | traps atomic writes=memory | Applies T to 8 bytes of memory atomically, and gives their old value.
+i32.atomic.rmw8.T_u | add=fe:20 sub=fe:27 and=fe:2e or=fe:35 xor=fe:3c xchg=fe:43 | mem1 | addr i32 > i32 | | traps atomic writes=memory | Applies T to 1 byte of memory atomically, and gives its old value.
+i32.atomic.rmw16.T_u | add=fe:21 sub=fe:28 and=fe:2f or=fe:36 xor=fe:3d xchg=fe:44 | mem2 | addr i32 > i32 | | traps atomic writes=memory | Applies T to 2 bytes of memory atomically, and gives their old value.
+i64.atomic.rmw8.T_u | add=fe:22 sub=fe:29 and=fe:30 or=fe:37 xor=fe:3e xchg=fe:45 | mem1 | addr i64 > i64 | | traps atomic writes=memory | Applies T to 1 byte of memory atomically, and gives its old value.
+i64.atomic.rmw16.T_u | add=fe:23 sub=fe:2a and=fe:31 or=fe:38 xor=fe:3f xchg=fe:46 | mem2 | addr i64 > i64 | | traps atomic writes=memory | Applies T to 2 bytes of memory atomically, and gives their old value.
+i64.atomic.rmw32.T_u | add=fe:24 sub=fe:2b and=fe:32 or=fe:39 xor=fe:40 xchg=fe:47 | mem4 | addr i64 > i64 | | traps atomic writes=memory | Applies T to 4 bytes of memory atomically, and gives their old value.
+i32.atomic.rmw.cmpxchg | fe:48 | mem4 | addr i32 i32 > i32 | | traps atomic writes=memory | Replaces 4 bytes atomically if they hold the expected value, and gives their old value.
+i64.atomic.rmw.cmpxchg | fe:49 | mem8 | addr i64 i64 > i64 | | traps atomic writes=memory | Replaces 8 bytes atomically if they hold the expected value, and gives their old value.
+T.atomic.rmw8.cmpxchg_u | i32=fe:4a i64=fe:4c | mem1 | addr T T > T | | traps atomic writes=memory | Replaces 1 byte atomically if it holds the expected value, and gives its old value.
+T.atomic.rmw16.cmpxchg_u | i32=fe:4b i64=fe:4d | mem2 | addr T T > T | | traps atomic writes=memory | Replaces 2 bytes atomically if they hold the expected value, and gives their old value.
+i64.atomic.rmw32.cmpxchg_u | fe:4e | mem4 | addr i64 i64 > i64 | | traps atomic writes=memory | Replaces 4 bytes atomically if they hold the expected value, and gives their old value.
 """

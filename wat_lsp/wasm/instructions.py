@@ -208,6 +208,8 @@ class Op:
         self.may_throw = "throws" in stated or (self.calls and not self.terminates) or unclassified
         self.branches = "branches" in stated or (unclassified and self.has_labels)
         self.allocates = "allocates" in stated
+        # Whether it writes `width` bytes itself, which `writes` does not tell of an atomic.
+        self.stores = self.width > 0 and stated.get("writes", "") == "memory"
         runs_others = self.may_throw or self.calls or self.atomic
         self.reads = State.EVERYTHING if runs_others else _state(stated.get("reads", ""))
         self.writes = State.EVERYTHING if runs_others else _state(stated.get("writes", ""))

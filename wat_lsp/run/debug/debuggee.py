@@ -10,12 +10,12 @@ import wasmtime
 
 from wat_lsp.run.debug.expressions import Declarations
 from wat_lsp.run.debug.instrument import Instrumented, instrument
-from wat_lsp.run.debug.journal import Answer, Recorder, Replayer
 from wat_lsp.run.debug.machine import Machine
 from wat_lsp.run.debug.places import Places
 from wat_lsp.run.debug.records import Ready, TextRange
 from wat_lsp.run.host import Exports, OnInstance, WasmHost
 from wat_lsp.run.instrumenting.sites import StopSite
+from wat_lsp.run.journal import Answer, Recorder, Replayer
 from wat_lsp.run.loading import LoadedModule
 from wat_lsp.run.records import Outcome, Request, Write, discard
 from wat_lsp.wasm.module import Module

@@ -1,9 +1,11 @@
 """WASI for going back: one kind notes what it answers, and one repeats that with no effect."""
 
+import re
 import struct
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Final, NamedTuple
 
 import wasmtime
@@ -15,8 +17,6 @@ from wat_lsp.run.wasi import Wasi
 from wat_lsp.wasm.module import Memory
 from wat_lsp.wasm.wasi import FUNCTIONS, MEMORY_EXPORT
 
-# These depend on the request alone, and change nothing outside.
-_REPEATABLE: Final = ("args_get", "args_sizes_get", "environ_get", "environ_sizes_get", "proc_exit")
 # What a function writes: the argument that points to it, and its size.
 _RESULTS: Final = {
     "clock_res_get": (1, 8), "clock_time_get": (2, 8), "fd_fdstat_get": (1, 24),
@@ -31,7 +31,10 @@ _BUFFERS: Final = {
     "poll_oneoff": (1, 2, 32), "random_get": (0, 1, 1),
 }  # fmt: skip
 _SCATTERING: Final = ("fd_read", "fd_pread")
+_MEASURING: Final = ("args_sizes_get", "environ_sizes_get")  # each argument points to a word
 _VECTOR: Final = struct.Struct("<II")
+_WORD: Final = struct.Struct("<I")
+_NUL: Final = re.compile(b"\0")
 
 
 class Answer(NamedTuple):
@@ -42,21 +45,33 @@ class Answer(NamedTuple):
 
 
 class _Intercepted(Wasi, ABC):
-    """WASI whose calls go to `_answer`, unless they can simply be made again."""
+    """WASI whose calls go to `_answer`. `observer` gets each answer, with the caller's memory."""
+
+    observer: Callable[[AsExtern, Answer], None] | None = None
+
+    @cached_property
+    def _calls(self) -> dict[str, binding.IntegerCalls]:
+        return {}
 
     def function(self, name: str, memory: Memory | None) -> AsExtern:
-        if name in _REPEATABLE or memory is None:  # without a memory, it can do nothing
+        if name == "proc_exit" or memory is None:  # without a memory, it can do nothing
             return super().function(name, memory)
 
-        def call(caller: wasmtime.Caller, *arguments: int) -> int:
-            return self._answer(name, memory, caller[MEMORY_EXPORT], arguments)
+        def call(caller: wasmtime.Caller, arguments: Sequence[int]) -> int:
+            item = caller[MEMORY_EXPORT]
+            answer = self._answer(name, memory, item, arguments)
+            if self.observer:
+                self.observer(item, answer)
+            return answer.errno
 
-        signature = binding.function_type(FUNCTIONS[name].signature)
-        return wasmtime.Func(self._store, signature, call, access_caller=True)
+        calls = binding.IntegerCalls(self._store, FUNCTIONS[name].signature)
+        return self._calls.setdefault(name, calls).define(call)
 
     @abstractmethod
-    def _answer(self, name: str, memory: Memory, item: AsExtern, arguments: Sequence[int]) -> int:
-        """Returns a call's error number. `item` is the instance of the caller's memory."""
+    def _answer(
+        self, name: str, memory: Memory, item: AsExtern, arguments: Sequence[int]
+    ) -> Answer:
+        """Makes a call. `item` is the instance of the caller's memory."""
 
 
 class Recorder(_Intercepted):
@@ -67,19 +82,24 @@ class Recorder(_Intercepted):
     ) -> None:
         super().__init__(store, request, write)
         self._answers = answers
+        self._string_counts = {"args_get": len(request.args) + 1, "environ_get": len(request.env)}
         self._relays: dict[tuple[str, Memory], wasmtime.Func] = {}
 
-    def _answer(self, name: str, memory: Memory, item: AsExtern, arguments: Sequence[int]) -> int:
+    def _answer(
+        self, name: str, memory: Memory, item: AsExtern, arguments: Sequence[int]
+    ) -> Answer:
         if (name, memory) not in self._relays:
             self._relays[name, memory] = self.relay(name, memory, item)
         content = binding.memory_bytes(self._store, item)  # WASI never grows it
-        unsigned = [argument & 0xFFFFFFFF for argument in arguments]
-        vectors = _vectors(content, *unsigned[1:3]) if name in _SCATTERING else []
-        errno: int = self._relays[name, memory](self._store, *arguments)
-        regions = [] if errno else _written(name, unsigned, content, vectors)
-        writes = tuple((start, bytes(content[start : start + size])) for start, size in regions)
-        self._answers.append(Answer(errno, writes))
-        return errno
+        vectors = _vectors(content, *arguments[1:3]) if name in _SCATTERING else []
+        errno = self._calls[name].call(self._relays[name, memory], arguments)
+        if name in self._string_counts:
+            regions = _strings(content, self._string_counts[name], *arguments)
+        else:
+            regions = _written(name, arguments, content, vectors)
+        writes = [] if errno else [(at, bytes(content[at : at + size])) for at, size in regions]
+        self._answers.append(Answer(errno, tuple(writes)))
+        return self._answers[-1]
 
 
 class Replayer(_Intercepted):
@@ -89,12 +109,14 @@ class Replayer(_Intercepted):
         super().__init__(store, replace(request, dirs=()), discard)
         self._answers = iter(answers)
 
-    def _answer(self, name: str, memory: Memory, item: AsExtern, arguments: Sequence[int]) -> int:
+    def _answer(
+        self, name: str, memory: Memory, item: AsExtern, arguments: Sequence[int]
+    ) -> Answer:
         answer = next(self._answers)
         content = binding.memory_bytes(self._store, item)
         for start, written in answer.writes:
             content[start : start + len(written)] = written
-        return answer.errno
+        return answer
 
 
 def _vectors(memory: memoryview, start: int, count: int) -> list[tuple[int, int]]:
@@ -102,18 +124,32 @@ def _vectors(memory: memoryview, start: int, count: int) -> list[tuple[int, int]
     return [] if len(table) % _VECTOR.size else list(_VECTOR.iter_unpack(table))
 
 
+def _strings(memory: memoryview, count: int, table: int, first: int) -> Iterator[tuple[int, int]]:
+    """Yields the regions of a table of pointers, and of the strings that it points to."""
+    if count:
+        yield table, count * _WORD.size
+        end = _NUL.search(memory, _WORD.unpack_from(memory, table + (count - 1) * _WORD.size)[0])
+        yield first, (end.end() if end else len(memory)) - first
+
+
 def _written(
-    name: str, arguments: list[int], memory: memoryview, vectors: list[tuple[int, int]]
+    name: str, arguments: Sequence[int], memory: memoryview, vectors: list[tuple[int, int]]
 ) -> Iterator[tuple[int, int]]:
-    """Yields the start and the size of each region that a successful call may have changed."""
-    if name in _BUFFERS:
-        pointer, count, size = _BUFFERS[name]
-        yield arguments[pointer], arguments[count] * size
+    """Yields the start and the size of each region that a successful call has written."""
+    if name in _MEASURING:
+        yield from ((pointer, _WORD.size) for pointer in arguments)
+    left = None  # of a read, how many items it has given
     if name in _RESULTS:
         pointer, size = _RESULTS[name]
         result = arguments[pointer]
-        left = int.from_bytes(memory[result : result + size], "little")  # of a read, its length
+        left = int.from_bytes(memory[result : result + size], "little")
         for start, room in vectors:
             yield start, min(room, left)
             left -= min(room, left)
         yield result, size
+    if name in _BUFFERS:
+        pointer, count, size = _BUFFERS[name]
+        yield (
+            arguments[pointer],
+            min(arguments[count], len(memory) if left is None else left) * size,
+        )
