@@ -7,7 +7,7 @@ import pytest
 from tests.support.client import CAPABILITIES, Client
 from tests.support.files import link
 from wat_lsp.ide.hover.markdown import code, code_block, paragraphs, plain_text
-from wat_lsp.server.uris import path_of
+from wat_lsp.system.paths import path_of
 
 TEXT = """(type $point (struct))
 (memory $m 1)

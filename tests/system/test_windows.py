@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.cli import run_process
 from tests.support.client import Client
-from wat_lsp.server.uris import path_of
+from wat_lsp.system.paths import path_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 

@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from wat_lsp.server.errors import RequestFailed
-from wat_lsp.server.uris import path_of
+from wat_lsp.system.paths import path_of
 
 _Choice = TypeVar("_Choice", bound=Enum)
 _Item = TypeVar("_Item", str, int)

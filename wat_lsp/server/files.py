@@ -13,8 +13,8 @@ from lsprotocol import types
 
 from wat_lsp.server.cache import FileCache
 from wat_lsp.server.positions import Encoding, Positions
-from wat_lsp.server.uris import path_of
 from wat_lsp.server.view_files import is_view
+from wat_lsp.system.paths import path_of
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.settings import Settings
 from wat_lsp.workspace.workspace import Workspace

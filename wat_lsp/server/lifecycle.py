@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from wat_lsp.server.abilities import Abilities
 from wat_lsp.server.positions import Encoding
 from wat_lsp.server.server import WatServer
-from wat_lsp.server.uris import path_of
+from wat_lsp.system.paths import path_of
 
 
 def initialize(server: WatServer, params: Any) -> types.InitializeResult:

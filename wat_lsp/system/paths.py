@@ -7,7 +7,20 @@ import glob
 import re
 import sys
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
+
+_URI = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*):(?://(?P<host>[^/]*))?(?P<path>/[^?#]*)")
+
+
+def path_of(uri: str) -> Path | None:
+    """Returns None for what is not a file that this machine can open."""
+    found = _URI.match(uri)
+    if found is None:
+        return None
+    # A name need not be UTF-8: its other bytes go to the file system as they are.
+    path = unquote(found["path"], errors="surrogateescape")
+    host = found["host"] or ""
+    return local_path(found["scheme"].lower(), "" if host.lower() == "localhost" else host, path)
 
 
 def local_path(scheme: str, host: str, path: str) -> Path | None:

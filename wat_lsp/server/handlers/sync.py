@@ -5,7 +5,8 @@ from lsprotocol import types
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.progress_report import cancel_reported_job
 from wat_lsp.server.server import WatServer
-from wat_lsp.server.uris import folder_of, path_of
+from wat_lsp.server.uris import folder_of
+from wat_lsp.system.paths import path_of
 
 
 def register(server: WatServer) -> None:

@@ -17,7 +17,7 @@ from wat_lsp.server.hosted.jobs import HostRunner
 from wat_lsp.server.hosted.mirror import Mirror
 from wat_lsp.server.hosted.sources import WorkspaceSources
 from wat_lsp.server.session import Session
-from wat_lsp.server.uris import path_of
+from wat_lsp.system.paths import path_of
 from wat_lsp.views.output import declarations_path, source_map_path
 from wat_lsp.workspace.workspace import companions
 
