@@ -4,7 +4,6 @@ Its Python wrappers lack v128, lose the bits of a NaN, and abort the process on 
 values go through its C API, and nothing here asks it for a type.
 """
 
-import ctypes
 import re
 import struct
 from collections.abc import Callable, Mapping, Sequence
@@ -25,7 +24,7 @@ from wat_lsp.check.features import needed_proposals
 from wat_lsp.run.image import RawFrame
 from wat_lsp.run.records import MEMORY_LIMIT, CannotRun
 from wat_lsp.run.values import WIDTHS, Referent, ValueKind, WasmValue
-from wat_lsp.system.native import native_bytes
+from wat_lsp.system.native import native_address, native_bytes, no_finalizer
 from wat_lsp.wasm.types import I32, Signature, ValType
 
 FAILURES: Final = (wasmtime.Trap, wasmtime.WasmtimeError)
@@ -126,20 +125,19 @@ class IntegerCalls:
     def define(self, action: Callable[[wasmtime.Caller, Sequence[int]], int]) -> wasmtime.Func:
         """Returns a function of the host, which works for as long as this object is kept."""
 
-        def callback(_: object, caller: Any, values: Any, count: int) -> int | None:
+        def callback(_: object, caller: Any, values: Any, count: int) -> int:
             try:
-                arguments = self._layout.unpack(ctypes.string_at(values, self._layout.size))
+                arguments = self._layout.unpack(native_bytes(values, self._layout.size))
                 values[0].i32 = action(wasmtime.Caller(caller), arguments)
                 return 0
             except BaseException as error:  # `enter_wasm` raises it again
                 _func.LAST_EXCEPTION = error  # type: ignore[assignment]
-                return ctypes.cast(wasmtime.Trap("")._consume(), ctypes.c_void_p).value
+                return native_address(wasmtime.Trap("")._consume())
 
         self._callbacks.append(ffi.wasmtime_func_unchecked_callback_t(callback))
         raw, kind = ffi.wasmtime_func_t(), function_type(self._signature)
-        no_finalizer = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(0)
         ffi.wasmtime_func_new_unchecked(
-            self._store._context(), kind.ptr(), self._callbacks[-1], None, no_finalizer, raw
+            self._store._context(), kind.ptr(), self._callbacks[-1], None, no_finalizer(), raw
         )
         return wasmtime.Func._from_raw(raw)
 
@@ -153,7 +151,7 @@ class IntegerCalls:
             )
             if error:
                 raise wasmtime.WasmtimeError._from_ptr(error)
-        return cast(int, values[0].i32)
+        return values[0].i32
 
 
 def new_constant(store: wasmtime.Store, number_type: ValType, value: float) -> wasmtime.Global:
@@ -247,9 +245,9 @@ def identity(store: wasmtime.Store, item: AsExtern) -> object:
     if isinstance(item, wasmtime.Global):
         return tuple([getattr(item._global, field[0]) for field in item._global._fields_])
     if isinstance(item, wasmtime.SharedMemory):
-        return ctypes.cast(ffi.wasmtime_sharedmemory_data(item.ptr()), ctypes.c_void_p).value
+        return native_address(ffi.wasmtime_sharedmemory_data(item.ptr()))
     assert isinstance(item, wasmtime.Memory)
-    return ctypes.cast(item.data_ptr(store), ctypes.c_void_p).value
+    return native_address(item.data_ptr(store))
 
 
 def failure_of(store: wasmtime.Store, error: wasmtime.Trap | wasmtime.WasmtimeError) -> WasmFailure:

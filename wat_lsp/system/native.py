@@ -13,3 +13,12 @@ def native_bytes(pointer: Any, size: int) -> memoryview:
         return memoryview(bytearray())
     array = (ctypes.c_ubyte * size).from_address(ctypes.addressof(pointer.contents))
     return memoryview(array).cast("B")
+
+
+def native_address(pointer: Any) -> int:
+    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+
+
+def no_finalizer() -> Any:
+    """Returns a null pointer to a function that takes a pointer."""
+    return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(0)
