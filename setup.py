@@ -26,9 +26,9 @@ COMPILED = {
     " storage_effects",
     "diagnostics": "suggest",
     "format": "layout roles tokens",
-    "optimizer": "build convert cost effects node operators transport tree uses",
-    "optimizer/module_passes": "calls duplicates globals renumber signatures unused",
-    "optimizer/sharing": "repeats shapes",
+    "optimizer": "build convert cost effects node operators packing tree uses",
+    "optimizer/module_passes": "call_sites globals renumber signatures unused",
+    "optimizer/sharing": "forms outline repeats shapes templates",
     "optimizer/passes": "accesses arithmetic blocks branches coalesce conditions constants"
     " dead_code ifs jumps liveness numbering peephole propagate references returns sink stack"
     " structs unused_values",

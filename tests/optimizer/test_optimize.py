@@ -103,7 +103,7 @@ def test_cancelling_leaves_no_worker(small_shares, monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         optimize_module(build(MANY), 3, cancel)
-    assert len(children) == 2
+    assert len(children) >= 3
     for child in children:
         with pytest.raises(ChildProcessError):
             os.waitpid(child, os.WNOHANG)
@@ -111,7 +111,10 @@ def test_cancelling_leaves_no_worker(small_shares, monkeypatch):
 
 def test_a_dead_workers_share_is_still_done(small_shares, monkeypatch):
     expected = write_module(optimize_module(build(MANY)).module)
-    monkeypatch.setattr(workers._Worker, "_work", lambda *_: os._exit(9))
+    parent, do_batch = os.getpid(), workers._do_batch
+    monkeypatch.setattr(
+        workers, "_do_batch", lambda *job: do_batch(*job) if os.getpid() == parent else os._exit(9)
+    )
     assert write_module(optimize_module(build(MANY), 2).module) == expected
 
 

@@ -1,21 +1,15 @@
 """From checked bodies to nodes and back, losing nothing."""
 
 from wat_lsp.optimizer.node import BlockScope, CodeNode, Function
-from wat_lsp.wasm.code import NO_DETAIL, Body, Detail, Instr
-from wat_lsp.wasm.instructions import Imm, Op
+from wat_lsp.wasm.code import Body, Detail, Instr
+from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Func
 from wat_lsp.wasm.ops import IF, LOOP
 from wat_lsp.wasm.types import UNKNOWN, Signature
 
-# One instruction for all that have this operator, alignment and effect.
-SharedSources = dict[tuple[Op, int, Signature], Instr]
 
-
-def lift(func: Func, body: Body, shared: SharedSources | None = None) -> Function:
-    """Returns the nodes of a checked body, which stays as it is.
-
-    With `shared`, most nodes lose their positions, which saves a third of their memory.
-    """
+def lift(func: Func, body: Body) -> Function:
+    """Returns the nodes of a checked body, which stays as it is."""
     signature = func.type.signature
     scopes = [BlockScope((), signature.results)]
     function = Function(scopes[0], len(signature.params), [*signature.params, *body.locals])
@@ -43,14 +37,8 @@ def lift(func: Func, body: Body, shared: SharedSources | None = None) -> Functio
             _open(node, instr)
             node.scope.depth = len(scopes)
             scopes.append(node.scope)
-        if shared is not None and _is_plain(instr):
-            node.source = shared.setdefault((op, instr.align, instr.effect), instr)
         function.code.append(node)
     return function
-
-
-def _is_plain(instr: Instr) -> bool:
-    return instr.detail is NO_DETAIL and instr.type is None and not instr.extra
 
 
 def _open(node: CodeNode, instr: Instr) -> None:

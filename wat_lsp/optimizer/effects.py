@@ -36,6 +36,7 @@ class PassContext:
         self.is_final = is_final
         # By function index, for those that are known to do less than everything.
         self.calls: dict[int, tuple[int, int, int]] = {}  # flags, reads, writes
+        self.is_thorough = True  # False in a large module, which goes without the slowest steps
         self.catches = False  # whether the current function can catch an exception
         self.skipped: frozenset[str] = frozenset()  # the names of the passes to leave out
         self.show: Callable[[str, Function], None] | None = None  # is told what each pass made

@@ -1,5 +1,7 @@
 """Runs a call at build time, as long as it only computes with numbers."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Final
 
 from wat_lsp.optimizer.node import BlockScope, CodeNode, Function
@@ -7,7 +9,7 @@ from wat_lsp.optimizer.operators import fold_node
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.instructions import Imm
 
-_STEPS_PER_CALL: Final = 2_000
+STEPS_PER_CALL: Final = 2_000
 _STEPS_IN_ALL: Final = 100_000
 _DEEPEST: Final = 16
 
@@ -17,8 +19,9 @@ class _Unknown(Exception):
 
 
 class Interpreter:
-    def __init__(self, functions: dict[int, Function]) -> None:
-        self._functions = functions
+    def __init__(self, read: Callable[[int], Function | None]) -> None:
+        """`read` gives a function by its index, or None if it is not to be run."""
+        self._read = cache(read)
         self._results: dict[tuple[int, ...], int | None] = {}
         self._steps = 0
         self._limit = 0
@@ -27,7 +30,7 @@ class Interpreter:
         """Returns the bits that a function with one result gives, if they can be known."""
         key = (index, *arguments)
         if key not in self._results:
-            self._limit = min(self._steps + _STEPS_PER_CALL, _STEPS_IN_ALL)
+            self._limit = min(self._steps + STEPS_PER_CALL, _STEPS_IN_ALL)
             try:
                 self._results[key] = self._call(index, arguments, 0)[0]
             except _Unknown:
@@ -40,7 +43,7 @@ class Interpreter:
             raise _Unknown
 
     def _call(self, index: int, arguments: list[int], depth: int) -> list[int]:
-        function = self._functions.get(index)
+        function = self._read(index) if self._steps < self._limit else None
         if function is None or depth > _DEEPEST:
             raise _Unknown
         code = function.code

@@ -1,21 +1,21 @@
 """The size optimizer's entry points."""
 
 import gc
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Final
 
+from wat_lsp.binary.writer import WrittenBody, encode_body
 from wat_lsp.check.context import ModuleFacts
 from wat_lsp.check.module import check_body, check_declarations, check_function
 from wat_lsp.optimizer.backup import ModuleBackup
+from wat_lsp.optimizer.code import Code
 from wat_lsp.optimizer.convert import lift, lower
 from wat_lsp.optimizer.effects import PassContext
 from wat_lsp.optimizer.fates import Removal
 from wat_lsp.optimizer.faults import (
     OptimizerFault,
     describe,
-    for_each_function,
     notice,
     require_valid,
 )
@@ -32,19 +32,22 @@ from wat_lsp.optimizer.module_passes.signatures import trim_signatures
 from wat_lsp.optimizer.module_passes.summaries import summarize_calls
 from wat_lsp.optimizer.module_passes.types import compact_types
 from wat_lsp.optimizer.module_passes.unused import remove_unused
-from wat_lsp.optimizer.node import Function
 from wat_lsp.optimizer.oversight import UNDONE, UNSEEN, Oversight, pass_name
-from wat_lsp.optimizer.pipeline import Savings, Stage, finish, ranked, simplify
+from wat_lsp.optimizer.pipeline import Savings, Stage, add_saving, finish, ranked, simplify
 from wat_lsp.optimizer.program import Program, name_function
 from wat_lsp.optimizer.sharing.outline import outline_repeats
 from wat_lsp.optimizer.sharing.similar import merge_similar_functions
-from wat_lsp.optimizer.workers import run_stage
+from wat_lsp.optimizer.workers import HEAVY, share_out
 from wat_lsp.system.progress import Progress
 from wat_lsp.wasm.code import Body
 from wat_lsp.wasm.module import Func, Module
+from wat_lsp.wasm.spaces import Space
 
 # Each attempt costs as much as the first, and finds all the faults of one stage.
 _MOST_ATTEMPTS: Final = 4
+# A second search for repeats saves about a tenth of what the first did. A large module gets it if
+# the first left less than this share of its code.
+_WORTH_A_SECOND_SEARCH: Final = 0.9
 
 
 @dataclass
@@ -54,6 +57,7 @@ class Optimized:
     fates: dict[int, Removal] = field(default_factory=dict)  # why it is gone
     savings: Savings = field(default_factory=dict)  # bytes of bodies, by pass and largest first
     not_inlined: dict[int, str] = field(default_factory=dict)  # why the calls to one stay
+    written: dict[int, WrittenBody] | None = None  # by new index, after the StackIR passes
     # For the user: a sentence for each function that a fault of ours left as written.
     notices: list[str] = field(default_factory=list)
 
@@ -69,7 +73,7 @@ def optimize_module(
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return _optimize_around_faults(module, _Stages(jobs, progress), oversight)
+        return _optimize_around_faults(module, jobs, _Stages(progress), oversight)
     finally:
         if was_collecting:
             gc.enable()
@@ -94,7 +98,8 @@ def optimize_function(
         context.show = lambda name, function: watcher(name, module, index, function)
     found: Savings = {}
     try:
-        optimized = lower(finish(context, simplify(context, lift(func, body), found), found))
+        simplified = simplify(context, partial(lift, func, body), found)
+        optimized = lower(finish(context, simplified.copy, found))
         require_valid(check_body(module, func, optimized))
     except Exception as error:
         if notices is None or isinstance(error, MemoryError):
@@ -106,14 +111,17 @@ def optimize_function(
     return optimized
 
 
-def _optimize_around_faults(module: Module, stages: "_Stages", oversight: Oversight) -> Optimized:
+def _optimize_around_faults(
+    module: Module, jobs: int, stages: "_Stages", oversight: Oversight
+) -> Optimized:
     """Starts again without the functions that it fails on; in the end, without any."""
     backup = ModuleBackup(module)
     kept: set[int] = set()
     notices: list[str] = []
     for _ in range(_MOST_ATTEMPTS):
         try:
-            return replace(_optimize(Program(module, kept, oversight), stages), notices=notices)
+            program = Program(module, kept, jobs, oversight)
+            return replace(_optimize(program, stages), notices=notices)
         except OptimizerFault as fault:
             reasons, reason = fault.reasons, next(iter(fault.reasons.values()))
         except Exception as error:
@@ -155,95 +163,73 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     stages.run(program, finish, until=95)
     program.apply(merge_equal_functions)
     program.apply(merge_similar_functions)
-    if program.apply(outline_repeats):
+    size = _code_size(program)
+    if program.apply(outline_repeats) and (
+        program.context.is_thorough or _code_size(program) < size * _WORTH_A_SECOND_SEARCH
+    ):
         program.apply(outline_repeats)
     program.apply(nest_globals)
     program.apply(pool_in_globals)
-    used = remove_unused(program)
-    module = program.module
-    bodies = for_each_function(
-        list(program.functions), lambda index: lower(program.functions.pop(index))
-    )
-    for index, body in bodies.items():
-        module.funcs[index].body = body
-    new_index = renumber(module, used)
+    renumbered = renumber(program, remove_unused(program))
     for module_pass in (pack_elems, pack_data, compact_types):
         if pass_name(module_pass) not in program.context.skipped:
-            module_pass(module)
+            module_pass(renumbered)
+    module, new_index = program.module, renumbered.places[Space.FUNC]
     update_customs(module)
-    _check(module, new_index)
+    written = _write(program, new_index)
     stages.report(100)
-    return Optimized(module, new_index, program.fates, ranked(program.savings), program.not_inlined)
+    savings = ranked(program.savings)
+    return Optimized(module, new_index, program.fates, savings, program.not_inlined, written)
 
 
-def _run_watched(
-    program: Program, stage: Stage, functions: dict[int, Function], report: Callable[[float], None]
-) -> Iterator[tuple[int, Function]]:
-    """Runs a stage in this process, where the watcher is. The trials of module passes go unseen."""
-    context, watcher = program.context, program.watcher
-    assert watcher is not None
-
-    def show(index: int, name: str, function: Function) -> None:
-        watcher(name, program.module, index, function)
-
-    for done, (index, function) in enumerate(functions.items(), 1):
-        context.show = partial(show, index)
-        yield index, stage(context, function, program.savings)
-        report(done / len(functions))
-    context.show = None
+def _code_size(program: Program) -> int:
+    return sum(code.size for code in program.functions.values())
 
 
-def _check(module: Module, new_index: list[int]) -> None:
+def _write(program: Program, new_index: list[int]) -> dict[int, WrittenBody]:
+    """Checks the finished module. Returns the bytes of its functions, by their new indices."""
+    module = program.module
     facts = ModuleFacts(module)
     require_valid(check_declarations(facts))
 
-    def check(index: int) -> None:
+    def write(index: int) -> WrittenBody:
         func = module.funcs[new_index[index]]
-        if func.body is not None:
-            require_valid(check_function(facts, func, func.body, ""))
+        body = func.read_body(checked=False)
+        require_valid(check_function(facts, func, body, ""))
+        return encode_body(func, body, optimize_stack_ir=True)
 
-    for_each_function([index for index, place in enumerate(new_index) if place >= 0], check)
+    written = program.survey(program.functions, write)
+    return {new_index[index]: body for index, body in written.items()}
 
 
 class _Stages:
     """Runs stages over the stale functions, and counts progress in percent."""
 
-    def __init__(self, jobs: int, progress: Progress | None) -> None:
-        self._jobs = jobs
+    def __init__(self, progress: Progress | None) -> None:
         self._progress = progress
         self.done = 0
         self.cancelled = False  # `progress` raised, which is no fault of ours
 
     def run(self, program: Program, stage: Stage, until: int) -> None:
         start = self.done
-        stale = {index: program.functions[index] for index in sorted(program.stale - program.kept)}
+        context, watcher = program.context, program.watcher
 
         def report(fraction: float) -> None:
             self.report(start + int(fraction * (until - start)))
 
-        def guarded(context: PassContext, function: Function, savings: Savings) -> Function:
-            """Gives a function without code after a fault, since a worker can send only that."""
-            try:
-                return stage(context, function, savings)
-            except Exception:
-                return Function(function.scope, 0, [])
+        def work(index: int) -> tuple[Code, Savings]:
+            if watcher is not None:  # only here, so the trials of module passes go unseen
+                context.show = lambda name, function: watcher(name, program.module, index, function)
+            savings: Savings = {}
+            function = stage(context, partial(program.read, index), savings)
+            return program.pack(index, function), savings
 
-        if program.watcher is None:
-            results = run_stage(
-                program.context, guarded, stale, program.savings, self._jobs, report
-            )
-        else:
-            results = _run_watched(program, guarded, stale, report)
-        functions = program.functions
-        failed: list[int] = []
-        for index, function in results:
-            if function.code:
-                functions[index] = function
-            else:
-                failed.append(index)
-        functions.update(
-            for_each_function(failed, lambda index: stage(program.context, functions[index], {}))
-        )
+        stale = {index: program.functions[index].length for index in program.stale - program.kept}
+        for index, (code, savings) in share_out(stale, work, program.jobs, HEAVY, report).items():
+            program.functions[index] = code
+            for name, saved in savings.items():
+                add_saving(program.savings, name, saved)
+        context.show = None
         program.stale = set()
 
     def report(self, done: int) -> None:

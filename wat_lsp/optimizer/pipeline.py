@@ -51,12 +51,13 @@ _MOST_ROUNDS: Final = 8
 _WORTHWHILE: Final = 200
 
 Savings = dict[str, int]
-Stage = Callable[[PassContext, Function, Savings], Function]
+Reader = Callable[[], Function]  # gives a new copy of one function each time
+Stage = Callable[[PassContext, Reader, Savings], Function]
 
 
-def simplify(context: PassContext, function: Function, savings: Savings) -> Function:
+def simplify(context: PassContext, read: Reader, savings: Savings) -> Function:
     """Returns the function in a small form that is still good for further passes."""
-    run = Run(context, function)
+    run = Run(context, read)
     for _ in range(_MOST_ROUNDS):
         size = run.size
         run.changed = False
@@ -88,9 +89,9 @@ def _round(run: "Run") -> None:
     run.flat(LOCALS, coalesce_copies)
 
 
-def finish(context: PassContext, function: Function, savings: Savings) -> Function:
+def finish(context: PassContext, read: Reader, savings: Savings) -> Function:
     """Returns a simplified function in its smallest form."""
-    run = Run(context, function)
+    run = Run(context, read)
     if run.tree(CONTROL, rotate_loops):
         run.flat(CONTROL, simplify_branches)
         run.flat(CONTROL, remove_unused_labels)
@@ -132,16 +133,19 @@ def ranked(savings: Savings) -> Savings:
 
 
 class Run:
-    """Applies passes to a copy of a function, and notes what each saves."""
+    """Applies passes to a function, and notes what each saves."""
 
-    def __init__(self, context: PassContext, function: Function) -> None:
+    def __init__(self, context: PassContext, read: Reader) -> None:
         self._context = context
-        self._original = function
+        self._read = read
         self._tree: CodeTree | None = None
         self._savings: Savings = {}
         self._idle: set[object] = set()  # the passes that found nothing in the code as it is now
-        self.function = _without_dead_code(function)
-        self.size = self._first_size = function_size(self.function)
+        self.function = read()
+        self.size = self._original_size = function_size(self.function)
+        if remove_dead_code(self.function):
+            self.size = function_size(self.function)
+        self._first_size = self.size
         self.changed = False
         _show(context, pass_name(remove_dead_code), self.function)
 
@@ -185,9 +189,10 @@ class Run:
         """Returns the result and adds to `savings`, unless the function has grown."""
         self.flat(LOCALS, mend_initialization)
         unlink(self.function)
-        add_saving(savings, DEAD_CODE, function_size(self._original) - self._first_size)
+        add_saving(savings, DEAD_CODE, self._original_size - self._first_size)
         if self.size > self._first_size:
-            original = _without_dead_code(self._original)
+            original = self._read()
+            remove_dead_code(original)
             _show(self._context, UNDONE, original)
             return original
         for name, saved in self._savings.items():
@@ -202,9 +207,3 @@ def _is_skipped(context: PassContext, rewrite: Callable[..., bool]) -> bool:
 def _show(context: PassContext, name: str, function: Function) -> None:
     if context.show is not None:
         context.show(name, function)
-
-
-def _without_dead_code(function: Function) -> Function:
-    copy = function.copy()
-    remove_dead_code(copy)
-    return copy

@@ -1,56 +1,66 @@
 """A module while it is being optimized."""
 
-from collections import Counter
-from collections.abc import Callable
-from typing import Final
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, Final, TypeVar
 
-from wat_lsp.optimizer.convert import SharedSources, lift
+from wat_lsp.check.context import ModuleFacts
+from wat_lsp.check.module import check_function
+from wat_lsp.optimizer.code import Code
+from wat_lsp.optimizer.convert import lift, lower
 from wat_lsp.optimizer.cost import function_size, type_size, unsigned_size
 from wat_lsp.optimizer.effects import PassContext
 from wat_lsp.optimizer.fates import Removal
 from wat_lsp.optimizer.faults import for_each_function
-from wat_lsp.optimizer.node import CodeNode, Function
+from wat_lsp.optimizer.node import Function
 from wat_lsp.optimizer.oversight import UNSEEN, Oversight, pass_name
-from wat_lsp.optimizer.pipeline import Savings, add_saving, finish, simplify
+from wat_lsp.optimizer.packing import pack, unpack
+from wat_lsp.optimizer.pipeline import Reader, Savings, add_saving, finish, simplify
+from wat_lsp.optimizer.workers import share_out
+from wat_lsp.text.references import unpack_use, use_key
 from wat_lsp.wasm.code import Body, Instr
-from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Func, Mode, Module
-from wat_lsp.wasm.ops import CALL, REF_FUNC
+from wat_lsp.wasm.ops import REF_FUNC
 from wat_lsp.wasm.source import FILE_START
-from wat_lsp.wasm.spaces import Space
+from wat_lsp.wasm.spaces import IndexSpace, Space
 from wat_lsp.wasm.types import FUNC, DefType, RecGroup, Signature, ValType, function_type
 
-# How many instructions all trials together may optimize. Counting work rather than time keeps
-# the output the same on every machine.
-_TRIAL_BUDGET: Final = 40_000
-_COPYING_BUDGET: Final = 2_000_000  # and how many inlining without a trial may copy
+# These count instructions. Counting work rather than time keeps the output the same everywhere.
+_LARGE: Final = 100_000  # from here on, a module goes without what gives little for its time
+_TRIAL_BUDGET: Final = 40_000  # that all trials together may optimize, in a module that is not
+_COPYING_BUDGET: Final = 2_000_000  # that inlining without a trial may copy
 
 _Key = tuple[tuple[ValType, ...], tuple[ValType, ...]]  # a signature's parameters and results
+_Result = TypeVar("_Result")
 
 
 class Program:
-    """Items keep their source indices until the very end, when the unused ones are dropped."""
+    """Items keep their source indices until the very end, when the unused ones are dropped.
 
-    def __init__(self, module: Module, kept: set[int], oversight: Oversight = UNSEEN) -> None:
+    Functions are kept as bytes. A pass chooses by their digests those that concern it, and works
+    on one at a time with `survey` or `rewrite`, which use up to `jobs` processes.
+    """
+
+    def __init__(
+        self, module: Module, kept: set[int], jobs: int = 1, oversight: Oversight = UNSEEN
+    ) -> None:
         self.module = module
         self.kept = kept  # the functions that no pass may rewrite, since one failed on them
+        self.jobs = 1 if oversight.watcher else jobs
         self.context = PassContext(module)
         self.context.skipped = oversight.skipped
         self.watcher = oversight.watcher
-        # The defined functions that are still there.
-        self.functions: dict[int, Function] = {}
-        self._sources: SharedSources = {}
-        for index, func in enumerate(module.funcs):
-            if func.has_body:
-                self.take_in(index, func.read_body())
-                func.body = None
+        self._facts = ModuleFacts(module)
+        self.functions = self._take_bodies()  # the defined functions that are still there
         self.stale = set(self.functions)  # changed since they were last simplified
         self.fates: dict[int, Removal] = {}
         self.not_inlined: dict[int, str] = {}  # why the calls to a function stay
         self.savings: Savings = {}
-        self.budget = _TRIAL_BUDGET
+        self.context.is_thorough = self.length(self.functions) < _LARGE
+        self.budget = _TRIAL_BUDGET if self.context.is_thorough else 0
         self.copying_budget = _COPYING_BUDGET
-        self._final_sizes: dict[Function, int] = {}
+        self._final_sizes: dict[Code, int] = {}
+        self._surveys: dict[object, dict[int, tuple[Code, Any]]] = {}  # see `remember`
         self._users: dict[_Key, list[int]] = {}  # the functions that have each signature
         for index, func in enumerate(module.funcs):
             self._users.setdefault(_key(func.type.signature), []).append(index)
@@ -65,12 +75,94 @@ class Program:
                 if is_free and found.kind is FUNC and found.final and not found.supertypes:
                     self._plain_types.setdefault(_key(found.signature), found)
 
-    def take_in(self, index: int, body: Body) -> None:
-        """Makes a checked body the function of this index."""
-        func = self.module.funcs[index]
+    def _take_bodies(self) -> dict[int, Code]:
+        funcs = self.module.funcs
+        lengths = {index: func.code_size // 2 for index, func in enumerate(funcs) if func.has_body}
+        functions = share_out(
+            lengths, lambda index: self.pack(index, funcs[index].read_body(False)), self.jobs
+        )
+        for index in functions:
+            funcs[index].body = None
+        return functions
+
+    def body(self, index: int) -> Body:
+        """Returns a new copy of a function's instructions, without their effects."""
+        return unpack(self.functions[index], self.module.types)
+
+    def read(self, index: int) -> Function:
+        """Returns a new copy of a function's nodes, with the types that the module now gives."""
+        func, body = self.module.funcs[index], self.body(index)
+        # Errors wait for the last check, since a later pass may mend them.
+        check_function(self._facts, func, body, "")
+        return lift(func, body)
+
+    def pack(self, index: int, function: Function | Body) -> Code:
+        body = lower(function) if isinstance(function, Function) else function
         # Nothing leads from an optimized module back to the offsets of a binary.
-        is_placeless = func.span.origin is FILE_START and self.watcher is None
-        self.functions[index] = lift(func, body, self._sources if is_placeless else None)
+        is_text = self.module.funcs[index].span.origin is not FILE_START
+        return pack(self.module, body, is_text or self.watcher is not None)
+
+    def length(self, indices: Iterable[int]) -> int:
+        return sum(self.functions[index].length for index in indices)
+
+    def having(self, operators: int) -> list[int]:
+        """Returns the functions that have an operator of this mask."""
+        return [index for index, code in self.functions.items() if code.has(operators)]
+
+    def naming(self, space: IndexSpace, items: Iterable[int]) -> list[int]:
+        """Returns the functions that name one of these items."""
+        wanted = set(items)
+        keys = {use_key(space, item) for item in wanted}
+        return [
+            index
+            for index, code in (self.functions.items() if wanted else ())
+            if not keys.isdisjoint(code.uses)
+            or (space == Space.FUNC and not wanted.isdisjoint(code.calls))
+        ]
+
+    def survey(self, indices: Iterable[int], work: Callable[[int], _Result]) -> dict[int, _Result]:
+        """Returns `work` of each function, in order. It must change nothing; its results pickle."""
+        lengths = {index: self.functions[index].length for index in indices}
+        return share_out(lengths, work, self.jobs)
+
+    def remember(
+        self, indices: list[int], work: Callable[["Program", int], _Result]
+    ) -> dict[int, _Result]:
+        """Is like `survey`, but leaves out the functions that are as `work` last saw them."""
+        known = self._surveys.setdefault(work, {})
+        functions = self.functions
+        changed = [i for i in indices if i not in known or known[i][0] is not functions[i]]
+        for index, result in self.survey(changed, partial(work, self)).items():
+            known[index] = (functions[index], result)
+        return {index: known[index][1] for index in indices}
+
+    def rewrite(
+        self, indices: Iterable[int], work: Callable[[int], Function | Body | None], reason: str
+    ) -> bool:
+        """Replaces each function by what `work` makes of it, unless that is None or it is kept.
+
+        Returns whether any has changed. Those will be simplified again.
+        """
+
+        def packed(index: int) -> Code | None:
+            function = work(index)
+            return None if function is None else self.pack(index, function)
+
+        results = self.survey([index for index in indices if index not in self.kept], packed)
+        changed = {index: code for index, code in results.items() if code is not None}
+        for index, code in changed.items():
+            self.store(index, code, reason)
+        self.stale.update(changed)
+        return len(changed) > 0
+
+    def replace(self, index: int, function: Function, reason: str) -> None:
+        self.store(index, self.pack(index, function), reason)
+
+    def store(self, index: int, code: Code, reason: str) -> None:
+        """Gives a function its new code, or one that `declare` has made its first."""
+        before = self.functions[index].size if index in self.functions else 0
+        add_saving(self.savings, reason, before - code.size)
+        self.functions[index] = code
 
     def apply(self, module_pass: Callable[["Program"], object]) -> bool:
         """Runs a pass over the module unless it is skipped. Returns whether it reports a change."""
@@ -83,66 +175,56 @@ class Program:
 
     def show(self, name: str) -> None:
         if self.watcher is not None:
-            for index, function in self.functions.items():
-                self.watcher(name, self.module, index, function)
+            for index in self.functions:
+                self.watcher(name, self.module, index, self.read(index))
 
     def name(self, index: int) -> str:
         return name_function(self.module, index)
 
-    def replace(self, index: int, function: Function, reason: str) -> None:
-        saved = function_size(self.functions[index]) - function_size(function)
-        add_saving(self.savings, reason, saved)
-        self.functions[index] = function
+    def signature(self, index: int) -> Signature:
+        return self.module.funcs[index].type.signature
 
-    def rewritable(self) -> list[tuple[int, Function]]:
-        return [item for item in self.functions.items() if item[0] not in self.kept]
-
-    def update(self, index: int, code: list[CodeNode], reason: str) -> bool:
-        """Gives a function this code, if it is other than what it has."""
-        if code == self.functions[index].code:
-            return False
-        self.replace(index, self.functions[index].with_code(code), reason)
-        self.stale.add(index)
-        return True
-
-    def add(self, function: Function, signature: Signature, model: int, reason: str) -> int:
-        """Appends a function whose code comes from the function `model`. Returns its index."""
+    def declare(self, signature: Signature, model: int) -> int:
+        """Appends a function whose code will come from the function `model`. Returns its index."""
         index = len(self.module.funcs)
         func = Func(self.type_for(signature))
         func.span = self.module.funcs[model].span
         self.module.funcs.append(func)
-        self.functions[index] = function
         self._users.setdefault(_key(signature), []).append(index)
-        add_saving(self.savings, reason, -function_size(function))
         return index
 
     def remove(self, index: int, reason: str, removal: Removal) -> None:
-        add_saving(self.savings, reason, function_size(self.functions.pop(index)))
+        add_saving(self.savings, reason, self.functions.pop(index).size)
         self.stale.discard(index)
         self.fates[index] = removal
 
     def can_try(self, indices: list[int]) -> bool:
-        return sum(len(self.functions[index].code) for index in indices) <= self.budget
+        return self.length(indices) <= self.budget
 
     def try_changes(self, changed: dict[int, Function], gain: int, reason: str) -> bool:
         """Keeps new versions of functions if, once optimized, they grow by less than `gain`."""
         context = self.context
-        simplified = for_each_function(changed, lambda index: simplify(context, changed[index], {}))
+        simplified = for_each_function(changed, lambda i: simplify(context, changed[i].copy, {}))
         self.budget -= sum(len(function.code) for function in changed.values())
-        before = for_each_function(changed, lambda index: self.final_size(self.functions[index]))
-        after = for_each_function(changed, lambda index: self.final_size(simplified[index]))
+        before = for_each_function(changed, self.final_size)
+        after = for_each_function(changed, lambda index: self._size_after(simplified[index].copy))
         if gain + sum(before.values()) - sum(after.values()) <= 0:
             return False
         for index, function in simplified.items():
             self.replace(index, function, reason)
+            self._final_sizes[self.functions[index]] = after[index]
         return True
 
-    def final_size(self, function: Function) -> int:
+    def final_size(self, index: int) -> int:
         """Returns the bytes that a simplified function will take in the code section."""
-        if function not in self._final_sizes:
-            size = function_size(finish(self.context, function, {}))
-            self._final_sizes[function] = size + unsigned_size(size)
-        return self._final_sizes[function]
+        code = self.functions[index]
+        if code not in self._final_sizes:
+            self._final_sizes[code] = self._size_after(partial(self.read, index))
+        return self._final_sizes[code]
+
+    def _size_after(self, read: Reader) -> int:
+        size = function_size(finish(self.context, read, {}))
+        return size + unsigned_size(size)
 
     def type_cost(self, signature: Signature, ignored: int) -> int:
         """Returns the bytes of a signature's type, or 0 if the module has it anyway."""
@@ -184,26 +266,28 @@ class Calls:
 
     def __init__(self, program: Program) -> None:
         module = program.module
-        self.callers: dict[int, Counter[int]] = {index: Counter() for index in program.functions}
+        self.callers: dict[int, dict[int, int]] = {index: {} for index in program.functions}
         # Reached in some other way than by `call`, and so bound to stay as they are.
         self.pinned = {export.index for export in module.exports if export.space == Space.FUNC}
         if module.start is not None:
             self.pinned.add(module.start)
         for expression in constant_expressions(module, with_declared=False):
             self.pinned.update(instr.index for instr in expression if instr.op is REF_FUNC)
-        for index, function in program.functions.items():
-            self.count(index, function, 1)
+        for index, code in program.functions.items():
+            self.count(index, code, 1)
 
-    def count(self, index: int, function: Function, step: int) -> None:
+    def count(self, index: int, code: Code, step: int) -> None:
         """Adds the calls that a function makes or, with a step of -1, takes them away."""
-        for node in function.code:
-            if node.op is CALL and node.index in self.callers:
-                callers = self.callers[node.index]
-                callers[index] += step
+        for callee, count in code.calls.items():
+            callers = self.callers.get(callee)
+            if callers is not None:
+                callers[index] = callers.get(index, 0) + step * count
                 if not callers[index]:
                     del callers[index]
-            elif node.op.imm == Imm.FUNC:
-                self.pinned.add(node.index)
+        for key in code.uses:
+            space, item = unpack_use(key)
+            if space == Space.FUNC:
+                self.pinned.add(item)
 
 
 def constant_expressions(module: Module, with_declared: bool = True) -> list[list[Instr]]:

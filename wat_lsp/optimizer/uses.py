@@ -3,9 +3,10 @@
 from itertools import pairwise
 
 from wat_lsp.wasm.code import Instr, sole_literal
-from wat_lsp.wasm.instructions import Op
+from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Data, Elem, Module
 from wat_lsp.wasm.spaces import IndexSpace, Space
+from wat_lsp.wasm.types import DefType
 
 Use = tuple[IndexSpace, int]  # an item's space and index
 
@@ -71,20 +72,32 @@ class DeclaredUses:
 
 def add_code_uses(found: list[Use], code: list[Instr]) -> None:
     for instr in code:
-        add_uses(found, instr.op, instr.index, instr)
+        add_uses(found, instr)
 
 
-def add_uses(found: list[Use], op: Op, index: int, source: Instr) -> None:
-    """Adds what one instruction names. A pass may have changed its `op` and `index`."""
+def add_uses(found: list[Use], instr: Instr) -> None:
+    """Adds the items that one instruction names."""
+    op = instr.op
     if op.has_labels and op.space == Space.NONE:
-        for catch in source.detail.catches:
+        for catch in instr.detail.catches:
             if catch.tag is not None:
                 found.append((Space.TAG, catch.tag))
     if op.names_item:
         if op.space != Space.NONE:
-            found.append((op.space, index))
+            found.append((op.space, instr.index))
         if op.extra_space != Space.NONE:
-            found.append((op.extra_space, source.extra))
+            found.append((op.extra_space, instr.extra))
+
+
+def add_type_uses(found: list[Use], instr: Instr) -> None:
+    """Adds the defined types that one instruction names."""
+    if instr.type is not None:
+        found.append((Space.TYPE, instr.type.index))
+    if instr.op.imm == Imm.TYPES:
+        found.append((Space.TYPE, instr.detail.source_type.index))
+    for value in instr.detail.signature.results if instr.op.opens else instr.detail.types:
+        if isinstance(value.heap, DefType):
+            found.append((Space.TYPE, value.heap.index))
 
 
 def _may_lack_descriptor(expression: list[Instr] | None) -> bool:

@@ -1,6 +1,6 @@
 """Does the same work on each function of a module, on all cores when the module is large."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Final, TypeVar
 
 from wat_lsp.system.cores import CAN_FORK, available_jobs
@@ -46,7 +46,7 @@ def map_functions(
 
 def map_in_order(
     work: Callable[[_Job], _Result], jobs: list[_Job], cores: int
-) -> Iterator[_Result]:
+) -> Generator[_Result, None, None]:
     """Yields each result as soon as those before it are there."""
     early: dict[int, _Result] = {}
     done = 0

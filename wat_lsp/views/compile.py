@@ -112,6 +112,9 @@ class Compiled:
         if self.baseline and not self.optimized_module:
             return self.baseline.encoded
         module = self.module()
+        if self.optimized_module and self.optimized_module.written and self.optimizes_stack_ir:
+            encoded = encode_module(module, names=self.names, plain=self.optimized_module.written)
+            return encoded._replace(is_stack_ir_optimized=True)
         plain = self.subject.stored.plain_bodies
         return encode_module(module, self.optimizes_stack_ir, self.names, plain=plain)
 

@@ -4,12 +4,12 @@ import re
 from typing import Final
 
 from wat_lsp.optimizer.cost import integer_size, unsigned_size
-from wat_lsp.optimizer.module_passes.renumber import all_code
+from wat_lsp.optimizer.module_passes.renumber import Renumbered
 from wat_lsp.optimizer.uses import data_start
 from wat_lsp.wasm.code import Instr
-from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Data, Module
 from wat_lsp.wasm.ops import END, I32_CONST, I64_CONST
+from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import I64
 
 # A segment costs at least five bytes, so a shorter run of zeros never splits one.
@@ -19,15 +19,15 @@ _MOST_SEGMENTS: Final = 100_000  # what engines accept
 _Piece = tuple[int, bytearray]  # start, content
 
 
-def pack_data(module: Module) -> None:
+def pack_data(renumbered: Renumbered) -> None:
+    module = renumbered.module
     active = [data for data in module.datas if data.offset is not None]
     # If one can trap, it shows which were written before it; two imports may be one memory.
     if any(data_start(module, data) is None for data in active):
         return
     if len({data.memory for data in active if module.memories[data.memory].imported}) > 1:
         return
-    namers = [instr for code in all_code(module) for instr in code if instr.op.names_data]
-    named = sorted({_named(instr) for instr in namers})
+    named = sorted(renumbered.named(Space.DATA))
     if any(module.datas[index].offset is not None for index in named):
         return
     packed: list[Data] = []
@@ -36,16 +36,8 @@ def pack_data(module: Module) -> None:
     if len(packed) + len(named) > _MOST_SEGMENTS or _size(module, packed) > _size(module, active):
         return
     places = {old: new for new, old in enumerate(named)}
-    for instr in namers:
-        if instr.op.imm == Imm.DATA:
-            instr.index = places[instr.index]
-        else:
-            instr.segment = places[instr.segment]
+    renumbered.places[Space.DATA] = [places.get(old, -1) for old in renumbered.places[Space.DATA]]
     module.datas = [module.datas[index] for index in named] + packed
-
-
-def _named(instr: Instr) -> int:
-    return instr.index if instr.op.imm == Imm.DATA else instr.segment
 
 
 def _pack(module: Module, memory: int, segments: list[Data]) -> list[Data]:

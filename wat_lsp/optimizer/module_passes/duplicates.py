@@ -1,13 +1,13 @@
 """Keeps one of the functions that have the same type and the same code."""
 
+from functools import partial
 from typing import Final
 
-from wat_lsp.optimizer.build import rare_immediates
+from wat_lsp.optimizer.code import Code
 from wat_lsp.optimizer.fates import Fate, Removal
-from wat_lsp.optimizer.node import Function
 from wat_lsp.optimizer.program import Program, constant_expressions
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import REF_FUNC, SELECT
+from wat_lsp.wasm.ops import REF_FUNC
 from wat_lsp.wasm.spaces import Space
 
 MERGED: Final = "equal functions merged"
@@ -27,42 +27,30 @@ def merge_equal_functions(program: Program) -> None:
 
 
 def _find_equal(program: Program) -> dict[int, int]:
-    similar: dict[tuple[int, int], list[int]] = {}
-    for index, function in program.functions.items():
+    firsts: dict[tuple[int, bytes], int] = {}
+    survivors: dict[int, int] = {}
+    for index, code in program.functions.items():
         definition = program.module.funcs[index].type
         identity = definition.canonical if definition.canonical >= 0 else -1 - definition.index
-        outline = len(function.code)
-        for node in function.code:
-            outline = (outline * 31 + node.op.number + node.index) & 0xFFFFFFFF
-        similar.setdefault((identity, outline), []).append(index)
-    survivors: dict[int, int] = {}
-    for indices in similar.values():
-        firsts: dict[tuple[object, ...], int] = {}
-        for index in indices if len(indices) > 1 else []:
-            first = firsts.setdefault(_fingerprint(program.functions[index]), index)
-            if first != index:
-                survivors[index] = first
+        first = firsts.setdefault((identity, code.written.data), index)
+        if first != index:
+            survivors[index] = first
     return survivors
 
 
-def _fingerprint(function: Function) -> tuple[object, ...]:
-    parts: list[object] = [tuple(function.locals)]
-    for node in function.code:
-        parts += [node.op, node.index, node.value, rare_immediates(node)]
-        parts += [target.depth for target in node.targets]
-        if node.op.opens:
-            parts += [node.scope.params, node.scope.results]
-        elif node.op is SELECT:
-            parts.append(node.type)
-    return tuple(parts)
+def _redirected(program: Program, survivors: dict[int, int], index: int) -> Code:
+    body = program.body(index)
+    for instr in body.instrs:
+        if instr.op.imm == Imm.FUNC:
+            instr.index = survivors.get(instr.index, instr.index)
+    return program.pack(index, body)
 
 
 def _redirect(program: Program, survivors: dict[int, int]) -> None:
     module = program.module
-    for function in program.functions.values():
-        for node in function.code:
-            if node.op.imm == Imm.FUNC:
-                node.index = survivors.get(node.index, node.index)
+    users = program.naming(Space.FUNC, survivors)
+    for index, code in program.survey(users, partial(_redirected, program, survivors)).items():
+        program.store(index, code, MERGED)
     for expression in constant_expressions(module):
         for instr in expression:
             if instr.op is REF_FUNC:

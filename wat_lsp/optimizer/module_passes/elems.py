@@ -1,30 +1,25 @@
 """Gives element segments their shortest form, and declares the functions that need it."""
 
 from wat_lsp.check.context import ModuleFacts
-from wat_lsp.optimizer.module_passes.renumber import all_code
+from wat_lsp.optimizer.module_passes.renumber import Renumbered
 from wat_lsp.optimizer.uses import elem_start
 from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.module import Elem, Mode, Module
 from wat_lsp.wasm.ops import END, REF_FUNC
+from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.subtyping import matches
 from wat_lsp.wasm.types import FUNC
 
 
-def pack_elems(module: Module) -> None:
-    referenced: set[int] = set()
-    are_named = False
-    for code in all_code(module):
-        for instr in code:
-            if instr.op is REF_FUNC:
-                referenced.add(instr.index)
-            elif instr.op.names_elem:
-                are_named = True
+def pack_elems(renumbered: Renumbered) -> None:
+    module, places = renumbered.module, renumbered.places[Space.FUNC]
+    referenced = {places[index] for code in renumbered.functions for index in code.references}
     for elem in module.elems:
         elem.explicit_table = False
         if matches(FUNC.ref, elem.type) and all(item[0].op is REF_FUNC for item in elem.items):
             elem.as_indices = True
             elem.type = FUNC.ref
-    if not are_named:
+    if not renumbered.named(Space.ELEM):
         _join_neighbours(module)
     referenced -= ModuleFacts(module).declared_functions()
     if referenced:

@@ -1,66 +1,82 @@
 """Makes constants of globals that never change, and globals of long constants that recur."""
 
+from functools import partial
 from typing import Final
 
 from wat_lsp.optimizer.cost import node_size
-from wat_lsp.optimizer.node import CodeNode, constant, drop
+from wat_lsp.optimizer.node import ALL_OPS, CodeNode, constant
 from wat_lsp.optimizer.passes.constants import shortest_form
-from wat_lsp.optimizer.pipeline import add_saving
 from wat_lsp.optimizer.program import Program, constant_expressions
-from wat_lsp.wasm.code import Instr, sole_literal
+from wat_lsp.text.references import unpack_use
+from wat_lsp.wasm.code import Body, Instr, sole_literal
 from wat_lsp.wasm.evaluate import fold
-from wat_lsp.wasm.instructions import Imm, Op
+from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Global, Module
-from wat_lsp.wasm.ops import END, GLOBAL_GET
+from wat_lsp.wasm.ops import DROP, END, GLOBAL_GET, GLOBAL_SET
 from wat_lsp.wasm.spaces import Space
 
 GLOBALS: Final = "constants and globals"
 _DECLARATION: Final = 3  # a global's type, mutability and `end`
 _SECTION: Final = 3
+_OPERATOR_COUNT: Final = len(ALL_OPS)
 
 
 def simplify_globals(program: Program) -> bool:
     module = program.module
-    reads: list[list[tuple[int, CodeNode]]] = [[] for _ in module.globals]
-    writes: list[list[tuple[int, CodeNode]]] = [[] for _ in module.globals]
-    for owner, function in program.functions.items():
-        for node in function.code:
-            if node.op.imm == Imm.GLOBAL:
-                (reads if node.op is GLOBAL_GET else writes)[node.index].append((owner, node))
+    reads, writes = _count_accesses(program)
     _fold_expressions(module)
     shared = {export.index for export in module.exports if export.space == Space.GLOBAL}
     for expression in constant_expressions(module):
         shared.update(instr.index for instr in expression if instr.op is GLOBAL_GET)
-    changed = False
+    unread: set[int] = set()
+    fixed: list[int] = []
+    values: dict[int, CodeNode] = {}
     for index, item in enumerate(module.globals):
         is_private = not item.imported and index not in shared
         if is_private and not reads[index]:
-            for owner, node in writes[index]:
-                changed |= _replace(program, owner, node, drop(node.source))
+            if writes[index]:
+                unread.add(index)
         elif is_private and item.mutable and not writes[index]:
             item.mutable = False
-            program.stale.update(owner for owner, _ in reads[index])
+            fixed.append(index)
         value = _known_value(item)
-        if value is None:
+        if value is None or not reads[index]:
             continue
         # The last global takes its section with it, and so the benefit of the doubt.
         freed = _DECLARATION + _SECTION + node_size(value) if is_private else 0
         size = sum(node_size(each) for each in shortest_form(value))
-        if len(reads[index]) * (size - 2) <= freed:
-            for owner, node in reads[index]:
-                changed |= _replace(
-                    program, owner, node, constant(value.op, value.value, node.source)
-                )
-    return changed
+        if reads[index] * (size - 2) <= freed:
+            values[index] = value
+    program.stale.update(program.naming(Space.GLOBAL, fixed))
+    users = program.naming(Space.GLOBAL, [*unread, *values])
+    return program.rewrite(users, partial(_without_globals, program, unread, values), GLOBALS)
 
 
-def _replace(program: Program, owner: int, node: CodeNode, replacement: CodeNode) -> bool:
-    if owner in program.kept:
-        return False
-    add_saving(program.savings, GLOBALS, node_size(node) - node_size(replacement))
-    node.become(replacement)
-    program.stale.add(owner)
-    return True
+def _count_accesses(program: Program) -> tuple[list[int], list[int]]:
+    """Returns how often code reads each global, and how often it writes to it."""
+    reads = [0] * len(program.module.globals)
+    writes = [0] * len(reads)
+    for code in program.functions.values():
+        for key, count in code.uses.items():
+            space, index = unpack_use(key)
+            if space == Space.GLOBAL:
+                sets = code.global_sets.get(index, 0)
+                reads[index] += count - sets
+                writes[index] += sets
+    return reads, writes
+
+
+def _without_globals(
+    program: Program, unread: set[int], values: dict[int, CodeNode], index: int
+) -> Body:
+    body = program.body(index)
+    for instr in body.instrs:
+        if instr.op is GLOBAL_SET and instr.index in unread:
+            instr.op, instr.index = DROP, 0
+        elif instr.op is GLOBAL_GET and instr.index in values:
+            value = values[instr.index]
+            instr.op, instr.index, instr.value = value.op, 0, value.value
+    return body
 
 
 def _known_value(item: Global) -> CodeNode | None:
@@ -96,32 +112,67 @@ def _is_binary(instr: Instr) -> bool:
 
 def pool_in_globals(program: Program) -> None:
     module = program.module
-    users: dict[tuple[Op, int], list[CodeNode]] = {}
-    read: set[int] = {export.index for export in module.exports if export.space == Space.GLOBAL}
-    for owner, function in program.functions.items():
-        for node in function.code:
-            if node.op.is_literal and node_size(node) > 2 and owner not in program.kept:
-                users.setdefault((node.op, node.value), []).append(node)
-            elif node.op.imm == Imm.GLOBAL:
-                read.add(node.index)
-    gains = {
-        key: len(nodes) * (node_size(nodes[0]) - 2) - node_size(nodes[0]) - _DECLARATION
-        for key, nodes in users.items()
-    }
-    chosen = sorted([key for key in users if gains[key] > 0], key=lambda key: -gains[key])
+    owners = sorted(program.functions.keys() - program.kept)
+    literals = program.survey(owners, partial(_long_literals, program))
+    counts: dict[int, int] = {}
+    for found in literals.values():
+        for key, count in found.items():
+            counts[key] = counts.get(key, 0) + count
+    gains = {key: _gain(key, count) for key, count in counts.items() if count > 1}
+    chosen = sorted([key for key in gains if gains[key] > 0], key=lambda key: -gains[key])
     # Only the globals with one-byte indices pay.
     chosen = chosen[: max(0x80 - len(module.globals), 0)]
-    has_section = any(not module.globals[index].imported for index in read)
+    reads, writes = _count_accesses(program)
+    named = [index for index, count in enumerate(reads) if count or writes[index]]
+    named += [export.index for export in module.exports if export.space == Space.GLOBAL]
+    has_section = any(not module.globals[index].imported for index in named)
     if sum(gains[key] for key in chosen) <= (1 if has_section else _SECTION):
         return
-    for op, value in chosen:
-        nodes = users[op, value]
-        item = Global(nodes[0].type)
-        item.init = [Instr(op), Instr(END)]
-        item.init[0].value = value
-        add_saving(program.savings, GLOBALS, len(nodes) * (node_size(nodes[0]) - 2))
-        for node in nodes:
-            node.op = GLOBAL_GET
-            node.index = len(module.globals)
-            node.value = 0
+    places: dict[int, int] = {}
+    for key in chosen:
+        literal = _literal(key)
+        item = Global(literal.type)
+        item.init = [literal.source, Instr(END)]
+        places[key] = len(module.globals)
         module.globals.append(item)
+    users = [index for index, found in literals.items() if not places.keys().isdisjoint(found)]
+    program.rewrite(users, partial(_with_globals, program, places), GLOBALS)
+
+
+def _key(literal: Instr) -> int:
+    return literal.value * _OPERATOR_COUNT + literal.op.number
+
+
+def _literal(key: int) -> CodeNode:
+    source = Instr(ALL_OPS[key % _OPERATOR_COUNT])
+    source.value = key // _OPERATOR_COUNT
+    return constant(source.op, source.value, source)
+
+
+def _gain(key: int, count: int) -> int:
+    size = node_size(_literal(key))
+    return count * (size - 2) - size - _DECLARATION
+
+
+def _is_long(instr: Instr) -> bool:
+    """Returns whether it is a literal that may take more bytes than a `global.get`."""
+    kind = instr.op.imm
+    return instr.op.is_literal and (instr.value >= 0x40 or (kind != Imm.I32 and kind != Imm.I64))
+
+
+def _long_literals(program: Program, index: int) -> dict[int, int]:
+    counts: dict[int, int] = {}
+    for instr in program.body(index).instrs:
+        if _is_long(instr):
+            key = _key(instr)
+            counts[key] = counts.get(key, 0) + 1
+    return counts
+
+
+def _with_globals(program: Program, places: dict[int, int], index: int) -> Body:
+    body = program.body(index)
+    for instr in body.instrs:
+        place = places.get(_key(instr), -1) if _is_long(instr) else -1
+        if place >= 0:
+            instr.op, instr.index, instr.value = GLOBAL_GET, place, 0
+    return body

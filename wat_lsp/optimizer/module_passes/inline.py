@@ -1,9 +1,11 @@
 """Replaces the calls to a function by its code, where the module then comes out smaller."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Final
 
-from wat_lsp.optimizer.cost import function_size, node_size
+from wat_lsp.optimizer.code import TAIL_CALLS, Code
+from wat_lsp.optimizer.cost import node_size
 from wat_lsp.optimizer.effects import STACK
 from wat_lsp.optimizer.fates import Fate, Removal
 from wat_lsp.optimizer.faults import for_each_function
@@ -11,7 +13,7 @@ from wat_lsp.optimizer.node import CodeNode, Function, constant, local_access
 from wat_lsp.optimizer.passes.dead_code import remove_dead_code
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.program import Calls, Program
-from wat_lsp.optimizer.tree import build_tree, flatten
+from wat_lsp.optimizer.tree import build_tree, discard, flatten
 from wat_lsp.wasm.code import Detail, Instr
 from wat_lsp.wasm.instructions import OPS, Imm
 from wat_lsp.wasm.ops import BLOCK, BR, CALL, LOCAL_GET, LOCAL_SET, REF_NULL, RETURN
@@ -30,32 +32,42 @@ def inline_functions(program: Program) -> bool:
 
 def inline_trivial_functions(program: Program) -> bool:
     """Replaces a call by what the callee does with its arguments, if that is just as short."""
-    actions = {index: _sole_action(function) for index, function in program.functions.items()}
-    callers: dict[int, set[int]] = {}
-    are_any = any(action is not None for action in actions.values())
-    for index, function in program.rewritable() if are_any else []:
-        code: list[CodeNode] = []
-        for node in function.code:
-            action = actions.get(node.index) if node.op is CALL and node.index != index else None
-            if action is None:
-                code.append(node)
-            else:
-                code += [each.copy_at(node.source) for each in action]
-                callers.setdefault(node.index, set()).add(index)
-        program.update(index, code, INLINED)
-    if callers:
-        calls = Calls(program)
-        for index in sorted(callers.keys() - calls.pinned):
-            if not calls.callers[index]:
-                program.remove(index, INLINED, _inlined_into(program, sorted(callers[index])))
-    return len(callers) > 0
+    actions: dict[int, list[CodeNode]] = {}
+    for index, code in program.functions.items():
+        if 0 < code.length - len(program.signature(index).params) <= 3:
+            action = _sole_action(program.read(index))
+            if action is not None:
+                actions[index] = action
+    callers: dict[int, list[int]] = {}
+    for index, code in program.functions.items():
+        for callee in actions.keys() & code.calls.keys() if index not in program.kept else ():
+            if callee != index:
+                callers.setdefault(callee, []).append(index)
+    users = {index for each in callers.values() for index in each}
+    if not program.rewrite(users, partial(_with_actions, program, actions), INLINED):
+        return False
+    calls = Calls(program)
+    for index in sorted(callers.keys() - calls.pinned):
+        if not calls.callers[index]:
+            program.remove(index, INLINED, _inlined_into(program, sorted(callers[index])))
+    return True
+
+
+def _with_actions(program: Program, actions: dict[int, list[CodeNode]], index: int) -> Function:
+    function = program.read(index)
+    code: list[CodeNode] = []
+    for node in function.code:
+        action = actions.get(node.index) if node.op is CALL and node.index != index else None
+        if action is None:
+            code.append(node)
+        else:
+            code += [each.copy_at(node.source) for each in action]
+    return function.with_code(code)
 
 
 def _sole_action(function: Function) -> list[CodeNode] | None:
     """Returns the few bytes that follow the reads of all parameters in order, if that is all."""
     count = function.param_count
-    if not count < len(function.code) <= count + 3:
-        return None
     reads, action = function.code[:count], function.code[count:-1]
     if any(node.op is not LOCAL_GET or node.index != at for at, node in enumerate(reads)):
         return None
@@ -91,7 +103,7 @@ class _Inliner:
     def run(self) -> bool:
         program, calls = self._program, self._calls
         changed = False
-        for index in sorted(program.functions, key=lambda each: len(program.functions[each].code)):
+        for index in sorted(program.functions, key=lambda each: program.functions[each].length):
             self._flush(index)
             for caller in [each for each in calls.callers[index] if each in self._destinations]:
                 self._flush(self._destinations.get(caller, caller))
@@ -112,13 +124,12 @@ class _Inliner:
 
     def _try(self, index: int, callers: list[int]) -> bool:
         program = self._program
-        callee = program.functions[index]
+        signature = program.signature(index)
         gain = 0
         if index not in self._calls.pinned:
-            signature = program.module.funcs[index].type.signature
-            gain = program.final_size(callee) + 1 + program.type_cost(signature, index)
-        if len(callee.scope.results) > 1 and _returns_early(callee):
-            gain -= 3 + len(callee.scope.results)
+            gain = program.final_size(index) + 1 + program.type_cost(signature, index)
+        if _needs_block_type(program, index):
+            gain -= 3 + len(signature.results)
         before = {caller: program.functions[caller] for caller in callers}
         changed = for_each_function(callers, lambda caller: _expand_calls(program, caller, {index}))
         if not program.try_changes(changed, gain, INLINED):
@@ -132,20 +143,22 @@ class _Inliner:
         A function's entries in the sections seldom weigh less than the sets of its parameters.
         """
         program = self._program
-        callee, function = program.functions[index], program.functions[caller]
-        batch = self._batches.get(caller) or _Batch(len(function.locals), len(function.code))
+        length, param_count = program.functions[index].length, len(program.signature(index).params)
+        locals_count = _locals_count(program, index)
+        batch = self._batches.get(caller)
+        batch = batch or _Batch(_locals_count(program, caller), program.functions[caller].length)
         if (
             program.copying_budget < 0
             or index in self._calls.pinned
-            or self._calls.callers[index].total() > 1
-            or (len(callee.scope.results) > 1 and _returns_early(callee))
-            or batch.locals_count + len(callee.locals) > 0x80
-            or batch.length + len(callee.code) > _MOST_INSTRUCTIONS
-            or find_live_locals(callee) >> callee.param_count
+            or sum(self._calls.callers[index].values()) > 1
+            or batch.locals_count + locals_count > 0x80
+            or batch.length + length > _MOST_INSTRUCTIONS
+            or _needs_block_type(program, index)
+            or find_live_locals(program.read(index)) >> param_count
         ):
             return False
-        batch.locals_count += len(callee.locals)
-        batch.length += len(callee.code) + callee.param_count
+        batch.locals_count += locals_count
+        batch.length += length + param_count
         batch.callees.append(index)
         self._batches[caller] = batch
         self._destinations[index] = caller
@@ -164,11 +177,11 @@ class _Inliner:
             del self._destinations[index]
         self._account(before, batch.callees)
 
-    def _account(self, before: dict[int, Function], callees: list[int]) -> None:
+    def _account(self, before: dict[int, Code], callees: list[int]) -> None:
         """Counts the calls again after `callees` went into the callers, whose old code is given."""
         program, calls = self._program, self._calls
-        for caller, function in before.items():
-            calls.count(caller, function, -1)
+        for caller, code in before.items():
+            calls.count(caller, code, -1)
             calls.count(caller, program.functions[caller], 1)
         for index in callees:
             if index not in calls.pinned:
@@ -183,21 +196,19 @@ def _obstacle(program: Program, calls: Calls, index: int) -> str:
     if not program.kept.isdisjoint([index, *calls.callers[index]]):
         return "it or a caller is kept as written"
     callee = program.functions[index]
-    sites = calls.callers[index].total()
-    if sites > 1 and len(callee.code) > 40:
-        return f"its {len(callee.code)} instructions would be copied to {sites} calls"
-    for node in callee.code:
-        if node.op.terminates and node.op.calls:
-            return "it has a tail call, which would leave the caller too"
+    sites = sum(calls.callers[index].values())
+    if sites > 1 and callee.length > 40:
+        return f"its {callee.length} instructions would be copied to {sites} calls"
+    if callee.has(TAIL_CALLS):
+        return "it has a tail call, which would leave the caller too"
     for caller, count in calls.callers[index].items():
-        function = program.functions[caller]
-        if len(function.locals) + count * len(callee.locals) > _MOST_LOCALS:
+        if _locals_count(program, caller) + count * _locals_count(program, index) > _MOST_LOCALS:
             return f"{program.name(caller)} would have over {_MOST_LOCALS:,} locals"
-        if len(function.code) + count * len(callee.code) > _MOST_INSTRUCTIONS:
+        if program.functions[caller].length + count * callee.length > _MOST_INSTRUCTIONS:
             return f"{program.name(caller)} would have over {_MOST_INSTRUCTIONS:,} instructions"
     # At best each parameter is read once, and its argument takes the place of that read.
-    size = function_size(callee)
-    growth = sites * (size - 4 - 2 * callee.param_count)
+    size = callee.size
+    growth = sites * (size - 4 - 2 * len(program.signature(index).params))
     if index in calls.pinned and growth > 4:
         return f"it is exported or referred to, so its {size} bytes would stay beside each copy"
     if growth > 2 * size + 8:
@@ -205,19 +216,28 @@ def _obstacle(program: Program, calls: Calls, index: int) -> str:
     return ""
 
 
-def _returns_early(callee: Function) -> bool:
+def _locals_count(program: Program, index: int) -> int:
+    return len(program.signature(index).params) + program.functions[index].local_count
+
+
+def _needs_block_type(program: Program, index: int) -> bool:
+    """Returns whether a function has several results, and may return before its end."""
+    if len(program.signature(index).results) < 2:
+        return False
+    callee = program.read(index)
     return any(node.op is RETURN or callee.scope in node.targets for node in callee.code)
 
 
 def _expand_calls(program: Program, caller: int, callees: set[int]) -> Function:
-    function = program.functions[caller].copy()
-    first_locals = _pass_arguments(program, function, callees)
+    function = program.read(caller)
+    bodies = {index: program.read(index) for index in callees}
+    first_locals = _pass_arguments(program, function, bodies)
     funcs = program.module.funcs
     code: list[CodeNode] = []
     for node in function.code:
         if node in first_locals:
             shift = funcs[node.index].span.origin.offset - funcs[caller].span.origin.offset
-            code += _copy_body(program, node, first_locals[node], shift)
+            code += _as_block(program, node, bodies[node.index].copy(), first_locals[node], shift)
         else:
             code.append(node)
     function.code = code
@@ -225,14 +245,16 @@ def _expand_calls(program: Program, caller: int, callees: set[int]) -> Function:
     return function
 
 
-def _pass_arguments(program: Program, function: Function, callees: set[int]) -> dict[CodeNode, int]:
+def _pass_arguments(
+    program: Program, function: Function, callees: dict[int, Function]
+) -> dict[CodeNode, int]:
     """Gives each call its own copy of the callee's locals, and sets the parameters among them."""
     first_locals: dict[CodeNode, int] = {}
     tree = build_tree(program.context, function)
     for node in tree.nodes:
         if node.op is CALL and node.index in callees:
             first = first_locals[node] = len(function.locals)
-            for value_type in program.functions[node.index].locals:
+            for value_type in callees[node.index].locals:
                 function.add_local(value_type)
             sets = [
                 local_access(LOCAL_SET, local, function.locals[local], node.source)
@@ -246,11 +268,14 @@ def _pass_arguments(program: Program, function: Function, callees: set[int]) -> 
                     each.kids = [argument]
                 node.kids = sets
     function.code = flatten(tree)
+    discard(tree)
     return first_locals
 
 
-def _copy_body(program: Program, call: CodeNode, first_local: int, shift: int) -> list[CodeNode]:
-    callee = program.functions[call.index].copy()
+def _as_block(
+    program: Program, call: CodeNode, callee: Function, first_local: int, shift: int
+) -> list[CodeNode]:
+    """Returns the code that takes the place of a call. It uses up the callee."""
     scope = callee.scope
     code: list[CodeNode] = []
     live = find_live_locals(callee)
@@ -258,7 +283,7 @@ def _copy_body(program: Program, call: CodeNode, first_local: int, shift: int) -
         value_type = callee.locals[local]
         if live >> local & 1 and value_type.defaultable:
             reset = local_access(LOCAL_SET, first_local + local, value_type, call.source)
-            code += [_default_value(value_type, call.source), reset]
+            code += [default_value(value_type, call.source), reset]
     opener = CodeNode(BLOCK, call.source, 0, call.pushes, call.type)
     opener.scope = scope
     if len(scope.results) > 1:
@@ -275,7 +300,7 @@ def _copy_body(program: Program, call: CodeNode, first_local: int, shift: int) -
     return [*code, opener, *callee.code]
 
 
-def _default_value(value_type: ValType, place: Instr) -> CodeNode:
+def default_value(value_type: ValType, place: Instr) -> CodeNode:
     if value_type.heap is None:
         return constant(OPS[f"{value_type}.const"], 0, place)
     source = Instr(REF_NULL, place.start, place.end)

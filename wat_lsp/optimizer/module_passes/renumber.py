@@ -1,22 +1,51 @@
-"""Drops the unused items of a lowered module, and gives the most used ones the short indices."""
+"""Drops the unused items of a module, and gives the most used ones the short indices."""
 
-from typing import Final, TypeVar
+from functools import partial
+from typing import TypeVar
 
+from wat_lsp.check.context import ModuleFacts
+from wat_lsp.check.module import check_function
+from wat_lsp.optimizer.code import Code
 from wat_lsp.optimizer.module_passes.ordering import short_first
 from wat_lsp.optimizer.module_passes.unused import Uses
-from wat_lsp.optimizer.program import constant_expressions
-from wat_lsp.wasm.code import Instr
-from wat_lsp.wasm.module import Func, Item, Module
+from wat_lsp.optimizer.packing import unpack
+from wat_lsp.optimizer.program import Program, constant_expressions
+from wat_lsp.text.references import unpack_use
+from wat_lsp.wasm.code import Body, Instr, PackedBody
+from wat_lsp.wasm.module import Func, Item
 from wat_lsp.wasm.ops import GLOBAL_GET
 from wat_lsp.wasm.spaces import ITEM_SPACES, IndexSpace, Space
 
-_COMPARED: Final = 40  # instructions
 _Item = TypeVar("_Item", bound=Item)
 
 
-def renumber(module: Module, uses: Uses) -> list[int]:
-    """Returns each function's new index, or -1."""
-    orders = [_order(module, space, uses[space]) for space in ITEM_SPACES]
+class Renumbered:
+    """A module with its final items. Its bodies get their new indices whenever they are read."""
+
+    def __init__(self, program: Program, places: list[list[int]]) -> None:
+        self.module = program.module
+        self.places = places  # by space and old index: the new index, or -1
+        self.functions = list(program.functions.values())  # with the old indices
+        self.types = self.module.types  # by old index
+        self._facts = ModuleFacts(self.module)
+
+    def named(self, space: IndexSpace) -> set[int]:
+        """Returns the new indices of the items that bodies name, apart from their callees."""
+        uses = [unpack_use(key) for code in self.functions for key in code.uses]
+        return {self.places[space][index] for kind, index in uses if kind == space}
+
+    def unpack(self, func: Func, code: Code, checked: bool) -> Body:
+        body = unpack(code, self.types)
+        _renumber_code(body.instrs, self.places)
+        if checked:
+            check_function(self._facts, func, body, "")
+        return body
+
+
+def renumber(program: Program, uses: Uses) -> Renumbered:
+    """Ends the work on a program's functions, and gives them back to its module."""
+    module = program.module
+    orders = [_order(program, space, uses[space]) for space in ITEM_SPACES]
     places = [[-1] * len(counts) for counts in uses]
     for space, order in enumerate(orders):
         for new, old in enumerate(order):
@@ -39,17 +68,17 @@ def renumber(module: Module, uses: Uses) -> list[int]:
         elem.table = 0 if elem.offset is None else places[Space.TABLE][elem.table]
     for data in module.datas:
         data.memory = 0 if data.offset is None else places[Space.MEMORY][data.memory]
-    for code in all_code(module):
-        _renumber_code(code, places)
-    return places[Space.FUNC]
+    for expression in constant_expressions(module):
+        _renumber_code(expression, places)
+    renumbered = Renumbered(program, places)
+    for index, code in program.functions.items():
+        func = module.funcs[places[Space.FUNC][index]]
+        func.packed = PackedBody(partial(renumbered.unpack, func, code), code.size)
+    return renumbered
 
 
-def all_code(module: Module) -> list[list[Instr]]:
-    bodies = [func.body.instrs for func in module.funcs if func.body is not None]
-    return bodies + constant_expressions(module)
-
-
-def _order(module: Module, space: IndexSpace, counts: list[int]) -> list[int]:
+def _order(program: Program, space: IndexSpace, counts: list[int]) -> list[int]:
+    module = program.module
     items = module.items(space)
     used = [index for index, count in enumerate(counts) if count]
     if space != Space.FUNC and space != Space.GLOBAL:
@@ -65,16 +94,15 @@ def _order(module: Module, space: IndexSpace, counts: list[int]) -> list[int]:
     is_mixed = space == Space.FUNC and len(used) > 0x80
     for limit in (0x80, 0x4000, len(used)):
         part = short_first(rest, needs, max(limit - len(order), 0))
-        order += sorted(part, key=lambda each: _likeness(module.funcs[each])) if is_mixed else part
+        order += sorted(part, key=partial(_likeness, program)) if is_mixed else part
         for index in part:
             del rest[index]
     return order
 
 
-def _likeness(func: Func) -> list[int]:
+def _likeness(program: Program, index: int) -> tuple[int, bytes]:
     """Returns a key that sorts functions of one type, which begin alike, next to each other."""
-    beginning = func.read_body().instrs[:_COMPARED]
-    return [func.type.index, *[instr.op.number for instr in beginning]]
+    return program.module.funcs[index].type.index, program.functions[index].beginning
 
 
 def _pick(items: list[_Item], order: list[int]) -> list[_Item]:

@@ -5,55 +5,33 @@ parameter that the function casts gets the type that every call passes.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Final
 
-from wat_lsp.optimizer.build import dropped, equal_operators
+from wat_lsp.optimizer.build import dropped
 from wat_lsp.optimizer.cost import node_size
 from wat_lsp.optimizer.effects import is_pure
-from wat_lsp.optimizer.node import POP, CodeNode, Function, drop, local_access
+from wat_lsp.optimizer.module_passes.call_sites import (
+    NOT_CONSTANT,
+    CallSites,
+    Survey,
+    constant_node,
+    merge_sites,
+    survey_function,
+)
+from wat_lsp.optimizer.node import CodeNode, Function, drop, local_access
+from wat_lsp.optimizer.packing import numbered_type
 from wat_lsp.optimizer.passes.dead_code import remove_dead_code
 from wat_lsp.optimizer.passes.initialization import mend_initialization
-from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.passes.references import is_needless_check
 from wat_lsp.optimizer.program import Calls, Program
-from wat_lsp.optimizer.tree import build_tree, discard, flatten, unlink
+from wat_lsp.optimizer.tree import build_tree, discard, flatten
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import CALL, DROP, GLOBAL_GET, LOCAL_GET, LOCAL_SET, NOP, REF_NULL, RETURN
-from wat_lsp.wasm.subtyping import least_upper_bound, matches
-from wat_lsp.wasm.types import UNKNOWN, Signature, ValType
+from wat_lsp.wasm.ops import CALL, LOCAL_GET, LOCAL_SET, NOP, RETURN
+from wat_lsp.wasm.subtyping import matches
+from wat_lsp.wasm.types import Signature, ValType
 
 TRIMMED: Final = "unused parameters and results"
-
-
-class _Sites:
-    """What all the calls to one function have in common, by parameter."""
-
-    def __init__(self, program: Program, call: CodeNode) -> None:
-        self.params = program.module.funcs[call.index].type.signature.params
-        self.constants = [kid if _is_constant(program, kid) else None for kid in call.kids]
-        self.types = [UNKNOWN] * len(call.kids)
-        self.removable = [True] * len(call.kids)
-        self.bytes = [0] * len(call.kids)  # that the calls would lose with the parameter
-        self.dropped = call.pushes == 1
-        self.count = 0
-
-    def add(self, call: CodeNode, following: CodeNode) -> None:
-        self.dropped = self.dropped and following.op is DROP
-        self.count += 1
-        for at, kid in enumerate(call.kids):
-            known = self.constants[at]
-            if known is not None and not equal_operators(known, kid):
-                self.constants[at] = None
-            self.removable[at] = self.removable[at] and kid.op is not POP
-            self.bytes[at] += kid.size if is_pure(kid) else -1
-            given = self.params[at] if kid.type is UNKNOWN else kid.type
-            self.types[at] = least_upper_bound(self.types[at], given) or self.params[at]
-
-
-def _is_constant(program: Program, node: CodeNode) -> bool:
-    if node.op is GLOBAL_GET:
-        return not program.module.globals[node.index].mutable
-    return node.op.is_literal or node.op is REF_NULL
 
 
 @dataclass
@@ -90,16 +68,15 @@ def trim_signatures(program: Program) -> bool:
         for index, plan in plans.items()
         if index in free and plan.saving + _type_gain(program, index, plan) > 0
     }
-    for each in sorted({each for index in plans for each in free[index]}):
-        program.replace(each, _rewritten(program, each, plans), TRIMMED)
-        program.stale.add(each)
+    users = {each for index in plans for each in free[index]}
+    program.rewrite(users, partial(_rewritten, program, plans), TRIMMED)
     for index, plan in plans.items():
         program.retype(index, plan.signature)
     return changed or len(plans) > 0
 
 
 def _try(program: Program, index: int, involved: list[int], plan: _Plan) -> bool:
-    changed = {each: _rewritten(program, each, {index: plan}) for each in involved}
+    changed = {each: _rewritten(program, {index: plan}, each) for each in involved}
     if not program.try_changes(changed, _type_gain(program, index, plan), TRIMMED):
         return False
     program.retype(index, plan.signature)
@@ -107,24 +84,22 @@ def _try(program: Program, index: int, involved: list[int], plan: _Plan) -> bool
 
 
 def _type_gain(program: Program, index: int, plan: _Plan) -> int:
-    old = program.module.funcs[index].type.signature
+    old = program.signature(index)
     return program.type_cost(old, index) - program.type_cost(plan.signature, index)
 
 
 def _plan(program: Program, involved: dict[int, list[int]]) -> dict[int, _Plan]:
     """Returns the changes that are possible, given each function and its callers."""
-    surveys: dict[int, _Sites] = {}
-    for each in sorted({each for functions in involved.values() for each in functions}):
-        function = program.functions[each]
-        tree = build_tree(program.context, function)
-        for node in tree.nodes:
-            if node.op is CALL and node.index in involved:
-                if node.index not in surveys:
-                    surveys[node.index] = _Sites(program, node)
-                surveys[node.index].add(node, function.code[node.at + 1])
-        discard(tree)
-        unlink(function)
-    plans = {index: _fit(program.functions[index], surveys[index]) for index in sorted(surveys)}
+    everyone = sorted({each for functions in involved.values() for each in functions})
+    surveys = program.remember(everyone, survey_function)
+    sites: dict[int, CallSites] = {}
+    for survey in surveys.values():
+        for callee, found in survey[0].items():
+            if callee in sites:
+                sites[callee] = merge_sites(program, callee, sites[callee], found)
+            elif callee in involved:
+                sites[callee] = found
+    plans = {index: _fit(program, index, surveys[index], sites[index]) for index in sorted(sites)}
     return {
         index: plan
         for index, plan in plans.items()
@@ -132,29 +107,35 @@ def _plan(program: Program, involved: dict[int, list[int]]) -> dict[int, _Plan]:
     }
 
 
-def _fit(callee: Function, sites: _Sites) -> _Plan:
-    live = find_live_locals(callee)
+def _fit(program: Program, index: int, survey: Survey, sites: CallSites) -> _Plan:
+    _, live, has_plain_returns = survey
+    count, is_dropped, arguments = sites
+    old = program.signature(index)
     removed: dict[int, CodeNode | None] = {}
     sharpened: dict[int, ValType] = {}
     saving = 0
-    for at, known in enumerate(sites.constants):
-        is_used = live >> at & 1
-        if sites.removable[at] and (known is not None or not is_used):
-            removed[at] = known.copy() if known is not None and is_used else None
-            saving += sites.bytes[at] - (known.size + 1 if known is not None and is_used else 0)
-        elif sites.types[at] is not sites.params[at] and matches(sites.types[at], sites.params[at]):
-            checks = _needless_checks(callee, at, sites.types[at])
+    for at, (constant, type_number, is_removable, size) in enumerate(arguments):
+        passed = numbered_type(type_number, program.module.types)
+        if is_removable and not live >> at & 1:
+            removed[at] = None
+            saving += size
+        elif is_removable and constant != NOT_CONSTANT:
+            known = removed[at] = constant_node(constant, passed)
+            saving += size - node_size(known) - 1
+        elif passed is not old.params[at] and matches(passed, old.params[at]):
+            checks = _needless_checks(program, index, at, passed)
             if checks:
-                sharpened[at] = sites.types[at]
+                sharpened[at] = passed
                 saving += checks
-    loses_result = sites.dropped and _has_plain_returns(callee)
-    params = [sharpened.get(at, each) for at, each in enumerate(sites.params) if at not in removed]
-    signature = Signature(tuple(params), () if loses_result else callee.scope.results)
-    return _Plan(removed, sharpened, loses_result, signature, saving + loses_result * sites.count)
+    loses_result = is_dropped and has_plain_returns
+    params = [sharpened.get(at, each) for at, each in enumerate(old.params) if at not in removed]
+    signature = Signature(tuple(params), () if loses_result else old.results)
+    return _Plan(removed, sharpened, loses_result, signature, saving + loses_result * count)
 
 
-def _needless_checks(callee: Function, param: int, passed: ValType) -> int:
+def _needless_checks(program: Program, index: int, param: int, passed: ValType) -> int:
     """Returns the bytes of the casts and null checks that a parameter of this type would spare."""
+    callee = program.read(index)
     spared = 0
     for at, node in enumerate(callee.code):
         if node.op.imm == Imm.LOCAL and node.index == param:
@@ -165,16 +146,9 @@ def _needless_checks(callee: Function, param: int, passed: ValType) -> int:
     return spared
 
 
-def _has_plain_returns(callee: Function) -> bool:
-    return not any(
-        callee.scope in node.targets or (node.op.terminates and node.op.calls)
-        for node in callee.code
-    )
-
-
-def _rewritten(program: Program, index: int, plans: dict[int, _Plan]) -> Function:
+def _rewritten(program: Program, plans: dict[int, _Plan], index: int) -> Function:
     """Returns a function with its calls changed to fit the plans, and itself if it has one."""
-    function = program.functions[index].copy()
+    function = program.read(index)
     context = program.context
     tree = build_tree(context, function)
     for node in tree.nodes:

@@ -1,24 +1,28 @@
-"""Drops the unused and repeated types of a lowered module, and orders the rest by use."""
+"""Drops the unused and repeated types of a module, and orders the rest by use."""
 
 from collections import Counter
 
 from wat_lsp.optimizer.module_passes.ordering import short_first
-from wat_lsp.optimizer.module_passes.renumber import all_code
-from wat_lsp.wasm.code import NO_DETAIL
-from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.module import Module
+from wat_lsp.optimizer.module_passes.renumber import Renumbered
+from wat_lsp.optimizer.program import constant_expressions
+from wat_lsp.optimizer.uses import Use, add_type_uses
+from wat_lsp.text.references import unpack_use
+from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.subtyping import Canonicalizer
 from wat_lsp.wasm.types import DefType, RecGroup, ValType
 
 
-def compact_types(module: Module) -> None:
+def compact_types(renumbered: Renumbered) -> None:
+    module = renumbered.module
     canonicalizer = Canonicalizer()
     homes: dict[int, RecGroup] = {}  # by canonical number: the first group that has the type
     for group in module.groups:
         canonicalizer.add(group.types)
         for definition in group.types:
             homes.setdefault(definition.canonical, group)
-    uses = Counter([homes[definition.canonical] for definition in _direct_uses(module)])
+    uses: Counter[RecGroup] = Counter()
+    for definition, count in _direct_uses(renumbered).items():
+        uses[homes[definition.canonical]] += count
     pending = list(uses)
     places = {group: place for place, group in enumerate(module.groups)}
     needs: dict[int, set[int]] = {place: set() for place in places.values()}
@@ -62,22 +66,22 @@ def _most_used_first(
     return order + [groups[place] for place in uses]
 
 
-def _direct_uses(module: Module) -> list[DefType]:
+def _direct_uses(renumbered: Renumbered) -> Counter[DefType]:
+    module = renumbered.module
     found = [func.type for func in module.funcs] + [tag.type for tag in module.tags]
     values = [item.type for item in module.globals] + [item.type for item in module.elems]
     values += [table.element for table in module.tables]
-    for func in module.funcs:
-        values += func.body.locals if func.body is not None else []
-    for code in all_code(module):
-        for instr in code:
-            if instr.detail is NO_DETAIL and instr.type is None:
-                continue
-            if instr.type is not None:
-                found.append(instr.type)
-            if instr.op.imm == Imm.TYPES:
-                found.append(instr.detail.source_type)
-            values += instr.detail.signature.results if instr.op.opens else instr.detail.types
-    return found + _defined(values)
+    named: list[Use] = []
+    for expression in constant_expressions(module):
+        for instr in expression:
+            add_type_uses(named, instr)
+    uses = Counter(found + _defined(values) + [module.types[index] for _, index in named])
+    for code in renumbered.functions:
+        for key, count in code.uses.items():
+            space, index = unpack_use(key)
+            if space == Space.TYPE:
+                uses[module.types[index]] += count
+    return uses
 
 
 def _mentioned_by(group: RecGroup) -> list[DefType]:

@@ -4,7 +4,8 @@ from typing import Final
 
 from wat_lsp.optimizer.fates import Fate, Removal
 from wat_lsp.optimizer.program import Program
-from wat_lsp.optimizer.uses import DeclaredUses, add_uses
+from wat_lsp.optimizer.uses import DeclaredUses
+from wat_lsp.text.references import unpack_use, use_key
 from wat_lsp.wasm.spaces import ITEM_SPACES, Space
 
 UNUSED: Final = "unused functions"
@@ -15,7 +16,7 @@ Uses = list[list[int]]  # by space and index: how many references reach an item
 def remove_unused(program: Program) -> Uses:
     module = program.module
     start = program.functions.get(module.start) if module.start is not None else None
-    if start is not None and len(start.code) == 1:
+    if start is not None and start.length == 1:
         module.start = None
     uses = count_uses(program)
     for index, func in enumerate(module.funcs):
@@ -31,15 +32,21 @@ def remove_unused(program: Program) -> Uses:
 def count_uses(program: Program) -> Uses:
     counts = [[0] * len(program.module.items(space)) for space in ITEM_SPACES]
     declared = DeclaredUses(program.module)
-    pending = list(declared.roots)
+    pending = [(use_key(space, index), 1) for space, index in declared.roots]
     while pending:
-        space, index = pending.pop()
-        counts[space][index] += 1
-        if counts[space][index] > 1:
+        key, count = pending.pop()
+        space, index = unpack_use(key)
+        if space == Space.TYPE:
+            continue
+        counts[space][index] += count
+        if counts[space][index] > count:
             continue
         if space != Space.FUNC:
-            pending += declared.of(space, index)
+            pending += [(use_key(*use), 1) for use in declared.of(ITEM_SPACES[space], index)]
         elif index in program.functions:
-            for node in program.functions[index].code:
-                add_uses(pending, node.op, node.index, node.source)
+            code = program.functions[index]
+            pending += [
+                (use_key(Space.FUNC, callee), calls) for callee, calls in code.calls.items()
+            ]
+            pending += code.uses.items()
     return counts

@@ -1,25 +1,30 @@
-"""Moves a stretch of code that recurs into a function of its own."""
+"""Moves a stretch of code that recurs into a function of its own.
+
+The stretches are chosen from the rows of `Shapes` alone. Then each function is read once, to give
+up its stretches and to make the functions of those for which it is the model.
+"""
 
 import heapq
+from array import array
 from bisect import bisect_right
 from typing import Final
 
-from wat_lsp.optimizer.cost import function_size, unsigned_size
+from wat_lsp.optimizer.code import Code
+from wat_lsp.optimizer.cost import type_size, unsigned_size
 from wat_lsp.optimizer.node import BlockScope, CodeNode, Function, local_access, mark
 from wat_lsp.optimizer.passes.coalesce import order_locals
 from wat_lsp.optimizer.passes.initialization import mend_initialization
 from wat_lsp.optimizer.program import Program
-from wat_lsp.optimizer.sharing.repeats import Repeat, find_repeats
+from wat_lsp.optimizer.sharing.repeats import LEAST_GAIN, Repeat, find_repeats
 from wat_lsp.optimizer.sharing.shapes import Shapes
-from wat_lsp.optimizer.sharing.templates import Variation, call_to, describe_program
+from wat_lsp.optimizer.sharing.templates import Variation, call_to
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.ops import END, LOCAL_GET
 from wat_lsp.wasm.types import Signature, ValType
 
 OUTLINED: Final = "repeated code shared"
-# Gzip finds repeats too, and for less. So each call must spare this many bytes more than it takes,
+# Gzip finds repeats too, and for less. So each call must spare this many bytes more than it takes.
 _MARGIN: Final = 2
-_LEAST_GAIN: Final = 12  # and all the calls to a function this many more than it takes
 
 
 def outline_repeats(program: Program) -> bool:
@@ -29,103 +34,167 @@ def outline_repeats(program: Program) -> bool:
 class _Outliner:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._shapes = describe_program(program)
-        self._owners = list(self._shapes.starts)
+        self._owners = sorted(program.functions.keys() - program.kept)
+        self._shapes = Shapes(program, self._owners)
         self._starts = list(self._shapes.starts.values())
-        self._taken = bytearray(len(self._shapes.nodes))
-        # By function, then by place: the length of a stretch, and the code to put there.
-        self._calls: dict[int, dict[int, tuple[int, list[CodeNode]]]] = {}
+        self._taken = bytearray(len(self._shapes.forms))
+        self._calls: dict[int, dict[int, _Stretch]] = {}  # by function, then by place
         imported = sum([func.imported for func in program.module.funcs])
         self._count = imported + len(program.functions)
 
     def run(self) -> bool:
-        repeats = find_repeats(self._shapes, self._call_cost())
-        queue = [(-self._promise(each, each.sites), at) for at, each in enumerate(repeats)]
+        program = self._program
+        self._choose(find_repeats(self._shapes, self._call_cost(), program.jobs))
+        self._shapes.forms.clear()
+        made: dict[int, Code] = {}
+        for codes in program.survey(self._calls, self._rewrite).values():
+            made.update(codes)
+        for index in sorted(made):
+            program.store(index, made[index], OUTLINED)
+        return len(made) > 0
+
+    def _choose(self, repeats: list[Repeat]) -> None:
+        """Takes the most promising one each time, at those of its sites that are still free."""
+        queue = [
+            (-self._promise(repeat, len(array("i", repeat[0]))), at)
+            for at, repeat in enumerate(repeats)
+        ]
         heapq.heapify(queue)
         while queue:
             at = heapq.heappop(queue)[1]
             repeat = repeats[at]
-            sites = self._free_sites(repeat)
-            promise = self._promise(repeat, sites)
+            sites = self._free_sites(array("i", repeat[0]).tolist(), repeat[1])
+            promise = self._promise(repeat, len(sites))
             if promise > 0 and queue and promise < -queue[0][0]:
                 heapq.heappush(queue, (-promise, at))
             elif promise > 0:
-                self._outline(repeat, sites)
-        for index, calls in self._calls.items():
-            self._rewrite(index, calls)
-        return len(self._calls) > 0
+                self._outline(sites, repeat[1])
 
     def _call_cost(self) -> int:
         return 1 + unsigned_size(self._count) + _MARGIN
 
-    def _promise(self, repeat: Repeat, sites: list[int]) -> int:
-        return len(sites) * (repeat.spared - self._call_cost()) - repeat.cost() - _LEAST_GAIN
+    def _promise(self, repeat: Repeat, site_count: int) -> int:
+        _, _, spared, cost = repeat
+        return site_count * (spared - self._call_cost()) - cost - LEAST_GAIN
 
-    def _free_sites(self, repeat: Repeat) -> list[int]:
+    def _free_sites(self, sites: list[int], length: int) -> list[int]:
+        taken = self._taken
         free: list[int] = []
         end = 0
-        for site in repeat.sites:
-            if site >= end and self._taken.find(1, site, site + repeat.length) < 0:
+        for site in sites:
+            if site >= end and not taken[site] and taken.find(1, site, site + length) < 0:
                 free.append(site)
-                end = site + repeat.length
+                end = site + length
         return free
 
     def _owner(self, place: int) -> int:
         return self._owners[bisect_right(self._starts, place) - 1]
 
-    def _outline(self, repeat: Repeat, sites: list[int]) -> None:
-        program, shapes, length = self._program, self._shapes, repeat.length
-        model = self._owner(sites[0])
-        stretch = _Stretch(shapes, sites, length, program.functions[model].locals)
-        function = stretch.as_function()
-        signature = Signature(tuple(function.locals[: function.param_count]), stretch.outputs)
-        cost = function_size(function) + 2 + program.type_cost(signature, -1)
+    def _outline(self, sites: list[int], length: int) -> None:
+        program, sizes = self._program, self._shapes.sizes
+        stretch = _Stretch(self._shapes, sites, length)
         gain = 0
         for site in sites:
-            gain += sum(shapes.sizes[site : site + length]) - self._call_cost()
-            gain -= sum([shapes.sizes[site + at] for at in stretch.arguments])
-        if gain <= cost + _LEAST_GAIN:
+            gain += sum(sizes[site : site + length]) - self._call_cost()
+            for at in stretch.arguments:
+                gain -= sizes[site + at]
+        if gain <= stretch.size + 2 + program.type_cost(stretch.signature, -1) + LEAST_GAIN:
             return
-        index = program.add(function.copy(), signature, model, OUTLINED)
+        stretch.index = program.declare(stretch.signature, self._owner(sites[0]))
         self._count += 1
         for site in sites:
             self._taken[site : site + length] = b"\1" * length
-            code = [shapes.nodes[site + at].copy() for at in stretch.arguments]
-            code.append(call_to(index, signature, shapes.nodes[site + length - 1].source))
-            self._calls.setdefault(self._owner(site), {})[site] = (length, code)
+            self._calls.setdefault(self._owner(site), {})[site] = stretch
 
-    def _rewrite(self, index: int, calls: dict[int, tuple[int, list[CodeNode]]]) -> None:
-        old = self._program.functions[index]
+    def _rewrite(self, index: int) -> dict[int, Code]:
+        """Returns the new code of a function, and of those that are made from it."""
+        program = self._program
+        old = program.read(index)
         start = self._shapes.starts[index]
+        calls = self._calls[index]
+        made: dict[int, Code] = {}
         function = old.with_code([])
         done = 0
         for site in sorted(calls):
-            length, code = calls[site]
-            function.code += old.code[done : site - start] + code
-            done = site - start + length
+            stretch = calls[site]
+            code = old.code[site - start : site - start + stretch.length]
+            if site == stretch.model:
+                made[stretch.index] = program.pack(index, stretch.as_function(code, old.locals))
+            function.code += old.code[done : site - start]
+            function.code += [code[at] for at in stretch.arguments]
+            function.code.append(call_to(stretch.index, stretch.signature, code[-1].source))
+            done = site - start + stretch.length
         function.code += old.code[done:]
-        self._program.replace(index, function, OUTLINED)
         mend_initialization(function)
         order_locals(function)
+        made[index] = program.pack(index, function)
+        return made
 
 
 class _Stretch:
     """What a stretch needs as a function. Offsets count from its start."""
 
-    def __init__(self, shapes: Shapes, sites: list[int], length: int, types: list[ValType]) -> None:
-        self._code = shapes.nodes[sites[0] : sites[0] + length]
-        self._types = types
+    def __init__(self, shapes: Shapes, sites: list[int], length: int) -> None:
+        self.index = -1  # of the function
+        self.model = sites[0]
+        self.length = length
         self._variation = Variation(shapes, sites, length)
-        self._inputs, self.outputs = _stack_effect(self._code)
-        self._reads = _reads_from_before(self._code)
+        self._reads: list[int] = []  # one for each local that may not have been written by then
+        own_types = self._find_locals(shapes)
         self.arguments = self._reads + self._variation.offsets
+        inputs, outputs = self._stack_effect(shapes)
+        passed = [shapes.forms[self.model + at].shape.results[0] for at in self.arguments]
+        self.signature = Signature((*inputs, *passed), outputs)
+        self.size = 2 + 2 * len(inputs) + sum([1 + type_size(each) for each in own_types])
+        for at in range(length):
+            is_local = shapes.forms[self.model + at].shape.op.imm == Imm.LOCAL
+            is_short = is_local or at in self._variation.arguments
+            self.size += 2 if is_short else shapes.sizes[self.model + at]
 
-    def as_function(self) -> Function:
-        """Returns a function that still shares its inner scopes with the first site."""
-        code = self._code
-        params = [*self._inputs, *[code[at].type for at in self.arguments]]
-        function = Function(BlockScope((), self.outputs), len(params), params)
-        first = len(self._inputs)
+    def _find_locals(self, shapes: Shapes) -> set[ValType]:
+        """Notes the reads of values from before the stretch. Returns the other locals' types."""
+        firsts: list[int] = []  # by offset: where the same local is first named
+        reads: dict[int, int] = {}
+        written: dict[int, ValType] = {}
+        arms: list[list[int]] = [[]]  # for each open arm, the locals that it has written
+        for at in range(self.length):
+            shape = shapes.forms[self.model + at].shape
+            op = shape.op
+            gap = shapes.gaps[self.model + at]
+            local = firsts[at - gap] if 0 < gap <= at else at
+            firsts.append(local)
+            if op.closes or op.divides:
+                arms.pop()
+            if op.opens or op.divides:
+                arms.append([])
+            elif op is LOCAL_GET:
+                if not any([local in arm for arm in arms]):  # noqa: C419
+                    reads.setdefault(local, at)
+            elif op.imm == Imm.LOCAL:
+                arms[-1].append(local)
+                written[local] = shape.params[0]
+        self._reads = list(reads.values())
+        return {value_type for local, value_type in written.items() if local not in reads}
+
+    def _stack_effect(self, shapes: Shapes) -> tuple[tuple[ValType, ...], tuple[ValType, ...]]:
+        inputs: tuple[ValType, ...] = ()
+        stack: tuple[ValType, ...] = ()
+        depth = 0
+        for form in shapes.forms[self.model : self.model + self.length]:
+            shape = form.shape
+            if not depth:
+                pops = len(shape.params)
+                missing = max(pops - len(stack), 0)
+                inputs = shape.params[:missing] + inputs
+                stack = stack[: len(stack) + missing - pops] + shape.results
+            depth += shape.op.nesting
+        return inputs, stack
+
+    def as_function(self, code: list[CodeNode], types: list[ValType]) -> Function:
+        """Returns the function, given the model's code and locals. It shares their inner scopes."""
+        params = list(self.signature.params)
+        function = Function(BlockScope((), self.signature.results), len(params), params)
+        first = len(params) - len(self.arguments)
         function.code = [
             local_access(LOCAL_GET, index, params[index], code[0].source) for index in range(first)
         ]
@@ -134,41 +203,9 @@ class _Stretch:
             twin = self._variation.in_function(at, node, first + len(self._reads))
             if node.op.imm == Imm.LOCAL:
                 if node.index not in places:
-                    places[node.index] = function.add_local(self._types[node.index])
+                    places[node.index] = function.add_local(types[node.index])
                 twin.index = places[node.index]
             function.code.append(twin)
         function.code.append(mark(END, function.scope, code[-1].source))
         order_locals(function)
         return function
-
-
-def _stack_effect(code: list[CodeNode]) -> tuple[tuple[ValType, ...], tuple[ValType, ...]]:
-    inputs: tuple[ValType, ...] = ()
-    stack: tuple[ValType, ...] = ()
-    depth = 0
-    for node in code:
-        effect = node.source.effect
-        if not depth:
-            missing = max(node.pops - len(stack), 0)
-            inputs = effect.params[:missing] + inputs
-            stack = stack[: len(stack) + missing - node.pops]
-            stack += node.scope.results if node.op.opens else effect.results
-        depth += node.op.nesting
-    return inputs, stack
-
-
-def _reads_from_before(code: list[CodeNode]) -> list[int]:
-    """Returns the offset of a read for each local that may not have been written by then."""
-    reads: dict[int, int] = {}
-    arms: list[list[int]] = [[]]  # for each open arm, the locals that it has written
-    for at, node in enumerate(code):
-        if node.op.closes or node.op.divides:
-            arms.pop()
-        if node.op.opens or node.op.divides:
-            arms.append([])
-        elif node.op is LOCAL_GET:
-            if not any(node.index in written for written in arms):
-                reads.setdefault(node.index, at)
-        elif node.op.imm == Imm.LOCAL:
-            arms[-1].append(node.index)
-    return list(reads.values())

@@ -2,48 +2,93 @@
 
 from __future__ import annotations
 
+from array import array
 from functools import partial
-from typing import Final
+from typing import Final, cast
 
 from mypy_extensions import i64, mypyc_attr
 
-from wat_lsp.optimizer.sharing.shapes import Shapes
-from wat_lsp.system.cores import even_shares
-from wat_lsp.system.sharing import cores_for, map_in_order
-from wat_lsp.wasm.instructions import Imm
+from wat_lsp.optimizer.sharing.forms import LONGEST
+from wat_lsp.optimizer.sharing.shapes import Form, Shapes
+from wat_lsp.optimizer.workers import count_workers
+from wat_lsp.system.sharing import map_in_order
 from wat_lsp.wasm.ops import LOCAL_GET
 
-_LONGEST: Final = 64  # instructions; this bounds the work for each
+LEAST_GAIN: Final = 12  # the bytes that all the calls to a function must spare more than it takes
 _MOST_ARGUMENTS: Final = 8
 # A constant is built into a function of its own if its uses there take this many bytes.
 _WORTH_A_FUNCTION: Final = 30
 # A function's length, type index, count of locals and `end`.
-FUNCTION_BYTES: Final = 4
-_BATCHES_PER_CORE: Final = 8
-_NO_WRITES: Final[list[int]] = []
-_STAYS: Final = -1  # the key of an instruction that cannot join a stretch
+_FUNCTION_BYTES: Final = 4
+_PARTS_PER_WORKER: Final = 4
+_LARGEST_PART: Final = 250_000  # places; a part's sites take 40 bytes each
+_NO_SITES: Final[list[object]] = []
 
-_Summary = tuple[list[int], int, int, int, int]  # see `Repeat.summary`
+# The places where a stretch starts, as an array; its length; the bytes that it spares at each,
+# before the call is counted; and about the bytes of its function.
+Repeat = tuple[bytes, int, int, int]
+
+
+def find_repeats(shapes: Shapes, call_cost: int, jobs: int) -> list[Repeat]:
+    """Returns those that promise to save bytes as a function. They may overlap."""
+    places = len(shapes.forms)
+    workers = count_workers(2 * places, jobs)
+    count = max(workers * _PARTS_PER_WORKER if workers > 1 else 1, places // _LARGEST_PART)
+    search = partial(_search_part, shapes, call_cost, count)
+    found: list[Repeat] = []
+    for part in map_in_order(search, list(range(count)), workers):
+        found += part
+    # The order must not depend on the number of parts.
+    found.sort()
+    return found
+
+
+def _search_part(shapes: Shapes, call_cost: int, count: int, part: int) -> list[Repeat]:
+    """Returns the repeats of one part in `count`. Their first two shapes decide the part."""
+    search = _Search(shapes, call_cost)
+    forms = shapes.forms
+    groups: dict[int, list[object]] = {}
+    parts: i64 = count
+    wanted: i64 = part
+    place: i64 = -1
+    before: i64 = -1
+    for form in forms:
+        shape = form.shape
+        pair = before * shapes.number_count + shape.number
+        if before >= 0 and (pair * 40_503 >> 8) % parts == wanted:
+            group = groups.get(pair)
+            if group is None:
+                groups[pair] = [place]
+            else:
+                group.append(place)
+        before = -1 if shape.reach else shape.number
+        place += 1
+    while groups:
+        search.run(groups.popitem()[1])
+    return search.found
 
 
 @mypyc_attr(acyclic=True)
-class Repeat:
-    """A stretch of code, and the places where it starts. Sizes are estimates."""
+class _Stretch:
+    """A stretch of code while it grows. Sizes are estimates."""
 
-    def __init__(self, sites: list[int]) -> None:
-        self.sites = sites
-        self.length = 0
-        self.depth = 0  # of the constructs that it leaves open
-        self.inputs = 0  # the values that it takes from the stack
-        self.outputs = 0  # and leaves there
-        self.arguments = 0  # the locals and constants to pass besides
-        self.size = 0  # as a function's code
-        self.spared = 0  # at each site, before the call is counted
-        self.writes = _NO_WRITES  # where it writes to locals, counted from its start
+    def __init__(self, sites: list[object]) -> None:
+        self.sites = sites  # ints, typed so that compiled code moves them without making new ones
+        self.length: i64 = 0
+        self.depth: i64 = 0  # of the constructs that it leaves open
+        self.inputs: i64 = 0  # the values that it takes from the stack
+        self.outputs: i64 = 0  # and leaves there
+        self.arguments: i64 = 0  # the locals and constants to pass besides
+        self.size: i64 = 0  # as a function's code
+        self.spared: i64 = 0
+        # Of the best of its beginnings, so that only better ones are reported.
+        self.best_spared: i64 = 0
+        self.best_count: i64 = 0  # of sites
+        self.best_at: i64 = -1  # in the list of those that were found
 
-    def at(self, sites: list[int]) -> Repeat:
+    def at(self, sites: list[object]) -> _Stretch:
         """Returns the same stretch at some of its sites."""
-        other = Repeat(sites)
+        other = _Stretch(sites)
         other.length = self.length
         other.depth = self.depth
         other.inputs = self.inputs
@@ -51,162 +96,156 @@ class Repeat:
         other.arguments = self.arguments
         other.size = self.size
         other.spared = self.spared
-        other.writes = self.writes
+        other.best_spared = self.best_spared
         return other
 
-    def grow(self, shapes: Shapes, varies: bool) -> Repeat:
-        """Takes in the next instruction, which its sites agree on. Returns itself."""
-        place = self.sites[0] + self.length
-        node = shapes.nodes[place]
-        size = shapes.sizes[place]
-        if not self.depth:
-            self.inputs += max(node.pops - self.outputs, 0)
-            self.outputs = max(self.outputs - node.pops, 0) + node.pushes
-        self.depth += node.op.nesting
-        if varies or (node.op is LOCAL_GET and not 0 < shapes.gaps[place] <= self.length):
-            self.arguments += 1
-            self.size += 2
-        else:
-            self.size += size
-            self.spared += size
-        if node.op.imm == Imm.LOCAL and node.op is not LOCAL_GET:
-            self.writes = [*self.writes, self.length]
-        self.length += 1
-        return self
 
-    def summary(self) -> _Summary:
-        """Returns what counts once it has been found, in a form that pickles."""
-        return self.sites, self.length, self.inputs, self.size, self.spared
+class _Search:
+    def __init__(self, shapes: Shapes, call_cost: int) -> None:
+        self._forms = shapes.forms
+        self._sizes = shapes.sizes
+        self._gaps = shapes.gaps
+        self._traceless = shapes.traceless
+        self._call_cost: i64 = call_cost
+        self._groups = [_NO_SITES] * shapes.number_count  # by `_key`, while sites are divided
+        self._pending: list[_Stretch] = []
+        self.found: list[Repeat] = []
 
-    def cost(self) -> int:
-        return FUNCTION_BYTES + self.size + 2 * self.inputs
+    def run(self, sites: list[object]) -> None:
+        """Finds the repeats that start at some of these sites, whose first shapes are alike."""
+        if len(sites) > 1:
+            self._pending.append(_Stretch(sites))
+        while self._pending:
+            stretch = self._pending.pop()
+            while stretch.length < LONGEST and stretch.arguments <= _MOST_ARGUMENTS:
+                if not self._all_agree(stretch):
+                    self._divide(stretch)
+                    break
+                if not self._grow_alike(stretch):
+                    break
 
+    def _key(self, site: object, length: i64) -> i64:
+        """Returns a number that is equal for the sites whose next instructions are alike."""
+        place: i64 = i64(cast("int", site)) + length
+        gap: i64 = self._gaps[place]
+        return self._forms[place].shape.number + (gap if gap <= length else 0)
 
-def find_repeats(shapes: Shapes, call_cost: int) -> list[Repeat]:
-    """Returns those that promise to save bytes as a function. They may overlap."""
-    firsts = _grow(shapes, Repeat(list(range(len(shapes.nodes)))))[::-1]
-    # Compiled closures are circles, and would keep all the code alive while the collector is off.
-    search = partial(_search_each, shapes, firsts, call_cost)
-    weights = [len(first.sites) for first in firsts]
-    cores = cores_for(2 * len(shapes.nodes))
-    count = cores * _BATCHES_PER_CORE
-    batches = even_shares(range(len(firsts)), weights.__getitem__, count)
-    summaries: dict[int, list[_Summary]] = {}
-    for results in map_in_order(search, batches, cores):
-        summaries.update(results)
-    found: list[Repeat] = []
-    for position in range(len(firsts)):
-        for sites, length, inputs, size, spared in summaries.pop(position):
-            repeat = Repeat(sites)
-            repeat.length, repeat.inputs, repeat.size, repeat.spared = length, inputs, size, spared
-            found.append(repeat)
-    return found
+    def _all_agree(self, stretch: _Stretch) -> bool:
+        length = stretch.length
+        key = self._key(stretch.sites[0], length)
+        for site in stretch.sites:  # noqa: SIM110
+            if self._key(site, length) != key:
+                return False
+        return True
 
-
-def _search_each(
-    shapes: Shapes, firsts: list[Repeat], call_cost: int, batch: list[int]
-) -> dict[int, list[_Summary]]:
-    return {at: _search(shapes, firsts[at], call_cost) for at in batch}
-
-
-def _search(shapes: Shapes, first: Repeat, call_cost: int) -> list[_Summary]:
-    """Returns the repeats that start with one instruction."""
-    found: list[Repeat] = []
-    # Each comes with the best of its beginnings, so that only better ones are reported.
-    pending: list[tuple[Repeat, Repeat]] = []
-    grown, best = [first.at(first.sites)], Repeat([])
-    while True:
-        for longer in grown:
-            better = best
-            if longer.spared > max(best.spared, call_cost) and not longer.depth:
-                better = _as_function(shapes, longer, call_cost) or best
-            if better is not best:
-                if found and found[-1] is best and len(best.sites) == len(better.sites):
-                    found.pop()
-                found.append(better)
-            if longer.length < _LONGEST and longer.arguments <= _MOST_ARGUMENTS:
-                pending.append((longer, better))
-        if not pending:
-            return [repeat.summary() for repeat in found]
-        repeat, best = pending.pop()
-        grown = _grow(shapes, repeat)
-
-
-def _grow(shapes: Shapes, repeat: Repeat) -> list[Repeat]:
-    """Returns the longer ones that recur. It uses up the repeat."""
-    sites = repeat.sites
-    if len(sites) > 1 and _all_agree(shapes, repeat):
-        return _grow_alike(shapes, repeat)
-    longer: list[Repeat] = []
-    if len(sites) <= 2:
-        return longer
-    alike: dict[int, list[int]] = {}
-    for site in sites:
-        key = _key(shapes, repeat, site)
-        if key != _STAYS:
-            group = alike.get(key)
-            if group is None:
-                alike[key] = [site]
+    def _divide(self, stretch: _Stretch) -> None:
+        """Goes on with each group of sites that agree on the next instruction."""
+        if len(stretch.sites) == 2:
+            return
+        length = stretch.length
+        groups = self._groups
+        filled: list[list[object]] = []
+        for site in stretch.sites:
+            key = self._key(site, length)
+            group = groups[key]
+            if group is _NO_SITES:
+                group = groups[key] = [site]
+                filled.append(group)
             else:
                 group.append(site)
-    for same in alike.values():
-        if len(same) > 1:
-            longer += _grow_alike(shapes, repeat.at(same))
-    return longer
+        for group in filled:
+            groups[self._key(group[0], length)] = _NO_SITES
+            if len(group) > 1:
+                self._pending.append(stretch.at(group))
 
+    def _grow_alike(self, stretch: _Stretch) -> bool:
+        """Takes in an instruction that the sites agree on. Returns whether the stretch goes on."""
+        forms, length = self._forms, stretch.length
+        form = forms[i64(cast("int", stretch.sites[0])) + length]
+        if form.shape.reach > stretch.depth:
+            return False
+        if form.is_constant:
+            for site in stretch.sites:
+                if forms[i64(cast("int", site)) + length] is not form:
+                    return self._grow_by_constant(stretch)
+        self._grow(stretch, False)
+        return True
 
-def _key(shapes: Shapes, repeat: Repeat, site: i64) -> int:
-    """Returns a number that is equal for the sites whose next instructions are alike."""
-    place: i64 = site + repeat.length
-    if shapes.reaches[place] > repeat.depth:
-        return _STAYS
-    gap = shapes.gaps[place]
-    return shapes.shapes[place] * _LONGEST + (gap if gap <= repeat.length else 0)
+    def _grow_by_constant(self, stretch: _Stretch) -> bool:
+        """Sets apart the sites of each frequent constant. The others pass theirs as an argument."""
+        length = stretch.length
+        by_form: dict[Form, list[object]] = {}
+        for site in stretch.sites if len(stretch.sites) > 2 else _NO_SITES:
+            form = self._forms[i64(cast("int", site)) + length]
+            same = by_form.get(form)
+            if same is None:
+                by_form[form] = [site]
+            else:
+                same.append(site)
+        rare: list[object] = []
+        kinds = 0
+        for same in by_form.values():
+            if len(same) * self._sizes[i64(cast("int", same[0])) + length] >= _WORTH_A_FUNCTION:
+                frequent = stretch.at(same)
+                self._grow(frequent, False)
+                self._pending.append(frequent)
+            else:
+                rare += same
+                kinds += 1
+        if kinds < len(by_form):
+            cast("list[int]", rare).sort()
+            stretch.sites = rare
+        if len(stretch.sites) < 2:
+            return False
+        self._grow(stretch, kinds != 1)
+        return True
 
-
-def _all_agree(shapes: Shapes, repeat: Repeat) -> bool:
-    key = _key(shapes, repeat, repeat.sites[0])
-    return key != _STAYS and all(_key(shapes, repeat, site) == key for site in repeat.sites)
-
-
-def _grow_alike(shapes: Shapes, repeat: Repeat) -> list[Repeat]:
-    constants, length = shapes.constants, repeat.length
-    constant = constants[repeat.sites[0] + length]
-    if constant and any(constants[site + length] != constant for site in repeat.sites):
-        return _grow_by_constant(shapes, repeat)
-    return [repeat.grow(shapes, False)]
-
-
-def _grow_by_constant(shapes: Shapes, repeat: Repeat) -> list[Repeat]:
-    """Sets apart the sites of each frequent constant. The others pass theirs as an argument."""
-    by_value: dict[int, list[int]] = {}
-    for site in repeat.sites:
-        by_value.setdefault(shapes.constants[site + repeat.length], []).append(site)
-    longer: list[Repeat] = []
-    rare: list[int] = []
-    kinds = 0
-    for same in by_value.values():
-        if len(same) * shapes.sizes[same[0] + repeat.length] >= _WORTH_A_FUNCTION:
-            longer.append(repeat.at(same).grow(shapes, False))
+    def _grow(self, stretch: _Stretch, varies: bool) -> None:
+        place = i64(cast("int", stretch.sites[0])) + stretch.length
+        shape = self._forms[place].shape
+        if not stretch.depth:
+            if shape.pops > stretch.outputs:
+                stretch.inputs += shape.pops - stretch.outputs
+                stretch.outputs = shape.pushes
+            else:
+                stretch.outputs += shape.pushes - shape.pops
+        stretch.depth += shape.nesting
+        gap: i64 = self._gaps[place]
+        if varies or (shape.op is LOCAL_GET and not 0 < gap <= stretch.length):
+            stretch.arguments += 1
+            stretch.size += 2
         else:
-            rare += same
-            kinds += 1
-    if len(rare) > 1:
-        longer.append(repeat.at(sorted(rare)).grow(shapes, kinds > 1))
-    return longer
+            size: i64 = self._sizes[place]
+            stretch.size += size
+            stretch.spared += size
+        stretch.length += 1
+        if stretch.spared > stretch.best_spared and not stretch.depth and stretch.outputs <= 1:
+            self._report(stretch)
 
-
-def _as_function(shapes: Shapes, repeat: Repeat, call_cost: int) -> Repeat | None:
-    """Returns the repeat at the sites where a call can stand for it, if those are enough."""
-    if repeat.outputs > 1 or len(repeat.sites) * (repeat.spared - call_cost) <= repeat.cost():
-        return None
-    if not repeat.writes:
-        return repeat.at(repeat.sites)
-    usable = repeat.at([site for site in repeat.sites if _leaves_no_trace(shapes, repeat, site)])
-    return usable if len(usable.sites) * (usable.spared - call_cost) > usable.cost() else None
-
-
-def _leaves_no_trace(shapes: Shapes, repeat: Repeat, site: int) -> bool:
-    """Returns whether no later code, nor any handler, reads what the stretch writes to locals."""
-    live = shapes.nodes[site + repeat.length - 1].live_after
-    return not any(live >> shapes.nodes[site + at].index & 1 for at in repeat.writes)
+    def _report(self, stretch: _Stretch) -> None:
+        """Notes the stretch at the sites where a call can stand for it, if those are enough."""
+        gain = stretch.spared - self._call_cost
+        cost = _FUNCTION_BYTES + stretch.size + 2 * stretch.inputs
+        if i64(len(stretch.sites)) * gain <= cost + LEAST_GAIN:
+            return
+        length = stretch.length
+        usable: list[object] = []
+        for site in stretch.sites:
+            if self._traceless[i64(cast("int", site)) + length - 1] >= length:
+                usable.append(site)
+        count: i64 = len(usable)
+        if count * gain <= cost + LEAST_GAIN:
+            return
+        repeat = (
+            array("i", cast("list[int]", usable)).tobytes(),
+            int(length),
+            int(stretch.spared),
+            int(cost),
+        )
+        if stretch.best_at >= 0 and stretch.best_count == count:
+            self.found[stretch.best_at] = repeat
+        else:
+            stretch.best_at = len(self.found)
+            self.found.append(repeat)
+        stretch.best_spared = stretch.spared
+        stretch.best_count = count

@@ -1,103 +1,93 @@
 """All of a module's code in one row, described so that alike stretches are quick to find."""
 
+from array import array
+from functools import partial
 from typing import Final
 
-from wat_lsp.optimizer.build import rare_immediates
-from wat_lsp.optimizer.cost import node_size
-from wat_lsp.optimizer.node import ALL_OPS, CodeNode, Function
-from wat_lsp.optimizer.passes.liveness import find_live_locals
+from mypy_extensions import i64
+
+from wat_lsp.optimizer.node import ALL_OPS
+from wat_lsp.optimizer.packing import numbered_type
+from wat_lsp.optimizer.program import Program
+from wat_lsp.optimizer.sharing.forms import LONGEST, Description, Outline, describe
+from wat_lsp.optimizer.workers import count_workers
+from wat_lsp.system.sharing import map_in_order
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.module import Module
-from wat_lsp.wasm.ops import GLOBAL_GET, LOCAL_GET, REF_FUNC, RETURN
-from wat_lsp.wasm.types import FUNC, UNKNOWN
+from wat_lsp.wasm.types import DefType
 
-# The reach of an instruction that would mean something else in another function.
-IMMOVABLE: Final = 1 << 30
-_FAR: Final = 256  # longer than any stretch that is shared
-_FIRST_NUMBER: Final = len(ALL_OPS)
+_BATCHES_PER_WORKER: Final = 4  # each has its own table of forms, which must be merged
+_LONGEST_BATCH: Final = 200_000  # instructions
 
 
-class Shapes:
-    """Each list has an entry for every instruction, by its *place* in the row.
+class Shape:
+    """What instructions have in common if they differ in no more than their local or constant.
 
-    Two instructions have one shape if they differ in no more than their local or their constant.
     A constant is a literal, the value of an immutable global or, with GC, a `ref.func`.
     """
 
-    def __init__(self, module: Module) -> None:
-        self._module = module
-        # To pass a `ref.func` takes a typed reference, which a module without GC may not have.
-        self._has_gc = any(each.kind is not FUNC for each in module.types)
-        self._numbers: dict[tuple[object, ...], int] = {}
+    def __init__(self, outline: Outline, types: list[DefType], number: int) -> None:
+        op_number, _, _, reach, params, results = outline
+        op = self.op = ALL_OPS[op_number]
+        self.number: i64 = number  # an access to a local has LONGEST numbers from here on
+        self.reach: i64 = reach  # how many constructs around it must move with it
+        self.params = tuple([numbered_type(each, types) for each in params])
+        # Those of the whole construct, for an opener.
+        self.results = tuple([numbered_type(each, types) for each in results])
+        self.pops: i64 = len(params)
+        self.pushes: i64 = len(results)
+        self.nesting: i64 = op.nesting
+
+
+class Form:
+    """A shape with its constant, if it has one. There is one object for each."""
+
+    def __init__(self, shape: Shape, is_constant: bool) -> None:
+        self.shape = shape
+        self.is_constant = is_constant
+
+
+class Shapes:
+    """Each row has an entry for every instruction of some functions, by its *place*."""
+
+    def __init__(self, program: Program, indices: list[int]) -> None:
         self.starts: dict[int, int] = {}  # by function index: the place of its first instruction
-        self.nodes: list[CodeNode] = []
-        self.shapes: list[int] = []
-        self.constants: list[int] = []  # equal for equal constants, and 0 for anything else
-        self.sizes: list[int] = []
-        self.gaps: list[int] = []  # how far back its local was last named, if not far
-        self.reaches: list[int] = []  # how many constructs around it must move with it
+        self.forms: list[Form] = []
+        self.number_count = 0  # of the shapes
+        self._types = program.module.types
+        self._shapes: dict[Outline, Shape] = {}
+        self._forms: dict[tuple[Shape, int], Form] = {}
+        total = program.length(indices)
+        workers = count_workers(2 * total, program.jobs)
+        batch_length = min(total // (workers * _BATCHES_PER_WORKER), _LONGEST_BATCH)
+        batches: list[list[int]] = []
+        place = 0
+        for index in indices:
+            if not batches or place > self.starts[batches[-1][0]] + batch_length:
+                batches.append([])
+            batches[-1].append(index)
+            self.starts[index] = place
+            place += program.functions[index].length
+        parts = [
+            self._add(each) for each in map_in_order(partial(describe, program), batches, workers)
+        ]
+        self.sizes = b"".join([part[0] for part in parts])
+        # How far back its local was last named, or 0 if that is too far to matter.
+        self.gaps = b"".join([part[1] for part in parts])
+        # The longest stretch that ends there and writes to no local that may be read later.
+        self.traceless = b"".join([part[2] for part in parts])
 
-    def add(self, index: int, function: Function) -> None:
-        """Appends a function that was lifted from a checked body, and not changed since."""
-        self.starts[index] = len(self.nodes)
-        find_live_locals(function)
-        named_at = [-1] * len(function.locals)
-        reads = [self._number((LOCAL_GET, local)) for local in function.locals]
-        depth = 0
-        for node in function.code:
-            op = node.op
-            place = len(self.nodes)
-            gap = constant = 0
-            reach = 1 if op.closes or op.divides else 0
-            if op.imm == Imm.LOCAL:
-                gap = place - named_at[node.index] if named_at[node.index] >= 0 else 0
-                named_at[node.index] = place
-                shape = reads[node.index]
-                if op is not LOCAL_GET:
-                    shape = self._number((op, function.locals[node.index]))
-            elif self._is_constant(node):
-                shape = self._number((op, node.type))
-                constant = self._number((shape, node.index, node.value))
-            elif op.imm == Imm.NONE and op.signature is not None and not op.terminates:
-                shape = op.number
-            else:
-                distances = tuple([depth - target.depth for target in node.targets])
-                shape = self._number(_description(node, distances))
-                reach = IMMOVABLE if op is REF_FUNC else max(reach, _reach(node, distances))
-            depth += op.nesting
-            self.nodes.append(node)
-            self.shapes.append(shape)
-            self.constants.append(constant)
-            self.sizes.append(node_size(node))
-            self.gaps.append(gap if gap < _FAR else 0)
-            self.reaches.append(IMMOVABLE if depth < 0 else reach)
+    def _add(self, description: Description) -> tuple[bytes, bytes, bytes]:
+        outlines, constants, row, sizes, gaps, traceless = description
+        forms = [self._form(outline, constants[at]) for at, outline in enumerate(outlines)]
+        self.forms.extend(map(forms.__getitem__, array("i", row)))
+        return sizes, gaps, traceless
 
-    def _is_constant(self, node: CodeNode) -> bool:
-        if node.op is GLOBAL_GET:
-            return not self._module.globals[node.index].mutable
-        return node.op.is_literal or (node.op is REF_FUNC and self._has_gc)
-
-    def _number(self, key: tuple[object, ...]) -> int:
-        number = self._numbers.get(key, 0)
-        if not number:
-            number = self._numbers[key] = _FIRST_NUMBER + len(self._numbers)
-        return number
-
-
-def _description(node: CodeNode, distances: tuple[int, ...]) -> tuple[object, ...]:
-    effect = node.source.effect
-    results = node.scope.results if node.op.opens else effect.results
-    immediates = (node.index, node.value, node.hint, rare_immediates(node), distances)
-    return node.op, immediates, effect.params, results
-
-
-def _reach(node: CodeNode, distances: tuple[int, ...]) -> int:
-    op = node.op
-    effect = node.source.effect
-    if UNKNOWN in effect.params or UNKNOWN in effect.results:
-        return IMMOVABLE
-    if distances:
-        return max(distances) + 1
-    if op.terminates:
-        return IMMOVABLE if op is RETURN or op.calls else 1
-    return 0
+    def _form(self, outline: Outline, constant: int) -> Form:
+        shape = self._shapes.get(outline)
+        if shape is None:
+            shape = self._shapes[outline] = Shape(outline, self._types, self.number_count)
+            self.number_count += LONGEST if shape.op.imm == Imm.LOCAL else 1
+        form = self._forms.get((shape, constant))
+        if form is None:
+            form = self._forms[shape, constant] = Form(shape, constant >= 0)
+        return form

@@ -6,7 +6,7 @@ from wat_lsp.optimizer.cost import function_size, unsigned_size
 from wat_lsp.optimizer.node import BlockScope, Function, local_access, mark
 from wat_lsp.optimizer.program import Program
 from wat_lsp.optimizer.sharing.shapes import Shapes
-from wat_lsp.optimizer.sharing.templates import Variation, call_to, describe_program
+from wat_lsp.optimizer.sharing.templates import Variation, call_to
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.ops import END, LOCAL_GET
 from wat_lsp.wasm.types import Signature
@@ -16,33 +16,47 @@ _MOST_PARAMETERS: Final = 64
 
 
 def merge_similar_functions(program: Program) -> bool:
-    shapes = describe_program(program)
+    alike: dict[tuple[object, ...], list[int]] = {}
+    for index in sorted(program.functions.keys() - program.kept):
+        code, signature = program.functions[index], program.signature(index)
+        key = (code.skeleton, code.length, signature.params, signature.results)
+        alike.setdefault(key, []).append(index)
+    groups = [group for group in alike.values() if len(group) > 1]
+    shapes = Shapes(program, [index for group in groups for index in group])
+    changed = False
+    for group in groups:
+        for family in _families(program, shapes, group):
+            changed = (len(family) > 1 and _merge(program, shapes, family)) or changed
+    return changed
+
+
+def _families(program: Program, shapes: Shapes, group: list[int]) -> list[list[int]]:
+    """Divides functions of one signature into those that differ only in constants."""
     families: dict[tuple[object, ...], list[int]] = {}
-    for index, start in shapes.starts.items():
-        function = program.functions[index]
-        row = tuple(shapes.shapes[start : start + len(function.code)])
-        named = tuple([node.index for node in function.code if node.op.imm == Imm.LOCAL])
-        key = (function.param_count, tuple(function.locals), function.scope.results, row, named)
-        families.setdefault(key, []).append(index)
-    merged = [_merge(program, shapes, family) for family in families.values() if len(family) > 1]
-    return any(merged)
+    for index in group:
+        body = program.body(index)
+        start = shapes.starts[index]
+        row = tuple([form.shape for form in shapes.forms[start : start + len(body.instrs)]])
+        named = tuple([instr.index for instr in body.instrs if instr.op.imm == Imm.LOCAL])
+        families.setdefault((tuple(body.locals), row, named), []).append(index)
+    return list(families.values())
 
 
 def _merge(program: Program, shapes: Shapes, family: list[int]) -> bool:
-    model = program.functions[family[0]]
+    model = program.read(family[0])
     variation = Variation(shapes, [shapes.starts[index] for index in family], len(model.code))
     if model.param_count + len(variation.offsets) > _MOST_PARAMETERS:
         return False
     shared = _generalize(model, variation)
     signature = Signature(tuple(shared.locals[: shared.param_count]), shared.scope.results)
     callee = len(program.module.funcs)
-    stubs = [_stub(program.functions[each], variation, callee, signature) for each in family]
-    before = sum([function_size(program.functions[index]) for index in family])
+    stubs = [_stub(program.read(each), variation, callee, signature) for each in family]
+    before = sum([program.functions[index].size for index in family])
     size = function_size(shared)
     after = size + unsigned_size(size) + 1 + program.type_cost(signature, -1)
     if after + sum([function_size(stub) for stub in stubs]) >= before:
         return False
-    program.add(shared, signature, family[0], SIMILAR)
+    program.replace(program.declare(signature, family[0]), shared, SIMILAR)
     for index, stub in zip(family, stubs, strict=True):
         program.replace(index, stub, SIMILAR)
     return True
