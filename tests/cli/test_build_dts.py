@@ -78,6 +78,14 @@ const single: Imports["env"]["pair"] = () => 1;
 // @ts-expect-error
 const narrow: Imports["env"]["base"] = 40;
 // @ts-expect-error
+const number: Imports["the host"]["failed"] = 1;
+// @ts-expect-error
+const memory: Imports["the host"]["failed"] = m.memory;
+// @ts-expect-error
+const call: Imports["the host"]["failed"] = m.add;
+const again: Imports["the host"]["failed"] = m.failed;
+new WebAssembly.Exception(m.failed, [1]);
+// @ts-expect-error
 type Escaped = typeof import("./m.js").escaped;
 """
 
@@ -140,6 +148,27 @@ def test_an_import_that_is_repeated_or_built_in(put):
     )
     assert "f: ((p0: number) => void) & ((p0: bigint) => void);" in text
     assert '"wasm:js-string"?: {' in text
+
+
+def test_string_constants_are_optional(put):
+    imports = [f'(import "{name}" "hello" (global (ref extern)))' for name in ("'", "env")]
+    text = declared(put, " ".join([*imports, '(import "s" "f" (func))']))
+    assert [line for line in text.splitlines() if line.endswith(": {")] == [
+        """  "'"?: {""",
+        "  env: {",
+        "  s: {",
+    ]
+
+
+def test_the_members_of_a_group_have_their_own_comments(put):
+    group = """;; The clock.
+    (import "clock"
+      ;; In seconds.
+      (item "now" (func (result f64)))
+      (item "zone" (func (result i32))) ;; in minutes
+      (item "stop" (func)))"""
+    lines = [line.strip() for line in declared(put, group).splitlines() if "/**" in line]
+    assert lines == ["/** In seconds. */", "/** in minutes */", "/** The clock. */"]
 
 
 def test_a_binary_gives_its_names_and_the_file_follows_the_output(put):

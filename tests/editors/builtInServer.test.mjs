@@ -26,6 +26,8 @@ describe("The built-in server, in a virtual workspace", { timeout: 600_000 }, ()
       "names.wat": "(module (func $_ZN4core3fmt5write17h0123456789abcdefE))",
       "locked/good.wat": GOOD,
       "linked.wat": GOOD.replaceAll("$scale", "$times"),
+      "linked.d.ts": "export type Mine = 1;",
+      "component.wat": "(component)",
       "linked.wasm.map": "A linker's map",
     }),
   );
@@ -75,7 +77,9 @@ describe("The built-in server, in a virtual workspace", { timeout: 600_000 }, ()
   test("builds into the workspace, prints the binary, and locates an offset", async () => {
     const uri = at("a%20b/%C3%A9.wat");
     server.open(uri);
-    await server.command("build", { uri, debug: true, sourceMap: true });
+    await server.command("build", { uri, debug: true, sourceMap: true, dts: true });
+    const types = Buffer.from(server.files.get(at("a%20b/%C3%A9.d.ts")).content).toString();
+    assert.match(types, /readonly scale: \(/);
     const { content } = server.files.get(at("a%20b/%C3%A9.wasm"));
     assert.equal(new WebAssembly.Instance(new WebAssembly.Module(content)).exports.scale(6), 42);
     const map = JSON.parse(Buffer.from(server.files.get(at("a%20b/%C3%A9.wasm.map")).content));
@@ -98,7 +102,14 @@ describe("The built-in server, in a virtual workspace", { timeout: 600_000 }, ()
     await assert.rejects(build(), /is not a source map/);
     server.files.set(at("linked.wasm.map"), { stamp: { mtime: 0, size: 9 } }); // unreadable
     await assert.rejects(build(), /is not a source map/);
+    const typed = server.command("build", { uri: at("linked.wat"), dts: true });
+    await assert.rejects(typed, /no build wrote linked.d.ts/);
     assert.ok(!server.files.has(at("linked.wasm")));
+  });
+
+  test("says that it cannot build a component", async () => {
+    server.open(at("component.wat"));
+    await assert.rejects(server.command("build", { uri: at("component.wat") }), /needs Wasmtime/);
   });
 
   test("gives every view", async () => {

@@ -102,10 +102,11 @@ describe("Neovim, with no configuration", () => {
   });
 
   step("builds", async () => {
-    await nvim.type(":WatBuild!<CR>");
+    await nvim.type(":WatBuild! dts<CR>");
     await shows(() => nvim.messages(), /^Wrote main.wasm: \d+ bytes.$/);
     const { instance } = await WebAssembly.instantiate(readFileSync(join(workspace, "main.wasm")));
     assert.equal(instance.exports.scale(2), 2 * 0x10003);
+    assert.match(readFileSync(join(workspace, "main.d.ts"), "utf8"), /readonly scale: \(/);
   });
 
   step("closes the views with their source", async () => {

@@ -47,7 +47,7 @@ describe("Neovim registers the debugger", () => {
   });
 
   test("with one that is loaded later, and chooses the assertion at the cursor", async (t) => {
-    const nvim = start(t, configWith(`{ run = { preload = { lib = "lib.wat" } } }`), "math.wast");
+    const nvim = start(t, configWith(`{ run = { max_memory_size = 65536 } }`), "math.wast");
     await shows(() => nvim.value("vim.bo.filetype"), /wat/);
     assert.equal(await nvim.value(ADAPTER), "nil");
     await nvim.type("2G:packadd nvim-dap<CR>");
@@ -56,7 +56,7 @@ describe("Neovim registers the debugger", () => {
       require("dap").configurations.wat[1], function(chosen) _G.chosen = chosen end)`);
     const chosen = () => nvim.value("vim.inspect(_G.chosen)");
     await shows(chosen, /assertion = 1,.*program = ".*math.wast",.*stopOnEntry = true/s);
-    assert.match(await chosen(), /lib = "\/.*\/lib.wat"/);
+    assert.match(await chosen(), /maxMemorySize = 65536/);
   });
 
   test("with one that an autocommand loads", async (t) => {

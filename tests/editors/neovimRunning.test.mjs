@@ -124,7 +124,7 @@ test("Neovim: the option `run` supplies imports", async (t) => {
       (import "env" "seed" (func $seed (result i32)))
       (func (export "main") (result i32) (i32.add (call $answer) (call $seed))))`,
   });
-  const options = `{ run = { preload = { lib = "lib.wat" }, unknown_imports_default = true } }`;
+  const options = `{ run = { unknown_imports_default = true } }`;
   const nvim = new Neovim({ workspace, file: "app/main.wat", config: configWith(options) });
   t.after(() => nvim.stop());
   await nvim.type(":WatRun<CR>");

@@ -77,7 +77,9 @@ test("a wrong option or setting is named", async (t) => {
     /unknown option `hints`/,
   );
   assert.match(
-    await nvim.value(`select(2, pcall(require("wat-lsp").setup, { run = { preload = "a" } }))`),
-    /`run.preload` must be a table/,
+    await nvim.value(
+      `select(2, pcall(require("wat-lsp").setup, { run = { max_memory_size = "a" } }))`,
+    ),
+    /`run.max_memory_size` must be a number/,
   );
 });

@@ -16,7 +16,6 @@ DECLARED = {
     for name, schema in MANIFEST["contributes"]["configuration"]["properties"].items()
 }
 CLIENT_ONLY = {
-    "run.preload",
     "run.maxMemorySize",
     "run.unknownImportsDefault",
     "server.path",

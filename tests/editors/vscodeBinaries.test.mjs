@@ -23,6 +23,9 @@ describe("VS Code's binaries", () => {
     await shows(() => code.notifications(), /Wrote main.wasm: \d+ bytes/);
     binary = readFileSync(join(workspace, "main.wasm"));
     assert.equal((await WebAssembly.instantiate(binary)).instance.exports.scale(2), 14);
+    await code.command("WAT: Build with Types for TypeScript");
+    await shows(() => code.notifications(), /Wrote main.wasm: \d+ bytes, and its types/);
+    assert.match(readFileSync(join(workspace, "main.d.ts"), "utf8"), /readonly scale: \(/);
     git(workspace, "add", ".");
     git(workspace, "commit", "--quiet", "--message=Build");
     await code.open("main.wasm");

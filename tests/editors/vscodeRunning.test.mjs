@@ -35,7 +35,6 @@ const SETTINGS = {
   "testing.automaticallyOpenPeekView": "never",
 };
 const FOR_IMPORTS = {
-  "wat-lsp.run.preload": { lib: "math.wat" },
   "wat-lsp.run.unknownImportsDefault": true,
 };
 
@@ -45,6 +44,7 @@ describe("VS Code, running code", () => {
     "math.wast": MATH_SCRIPT,
     "spin.wat": ENDLESS,
     "user.wat": IMPORTING,
+    "wat-lsp.toml": '[modules]\nlib = "math.wat"\n',
     ".vscode/settings.json": JSON.stringify(FOR_IMPORTS),
     "wrong.wast": WRONG_SCRIPT,
   });

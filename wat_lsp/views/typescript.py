@@ -40,6 +40,11 @@ _RESERVED: Final = re.compile(
 _IDENTIFIER: Final = re.compile(r"[A-Za-z_$][\w$]*", re.ASCII)
 # An editor shows a comment as Markdown, and takes a word after `@` for a tag.
 _MARKUP: Final = re.compile(r"[\\`*\[<&@~]|(?<![^\W_])_|_(?![^\W_])")
+# Older libraries lack the class. In newer ones it has no members, so that any value would pass.
+_TAG: Final = """\
+type Tag = (typeof WebAssembly extends { Tag: { prototype: infer T } } ? T : unknown) &
+  object & { length?: never; buffer?: never; value?: never };
+"""
 
 
 def declarations(stored: StoredModule) -> str:
@@ -52,9 +57,10 @@ def declarations(stored: StoredModule) -> str:
         uses = imported.setdefault(entry.module, {}).setdefault(entry.name, [])
         uses.append((module.items(entry.space)[entry.index], entry.span))
 
-    lines = [DECLARATIONS_HEADER, "", "export type Imports = {"]
+    lines = [DECLARATIONS_HEADER, "", *([_TAG] if module.tags else []), "export type Imports = {"]
     for module_name, members in imported.items():
-        is_builtin = module_name.startswith("wasm:")  # the engine may supply these
+        items = [item for uses in members.values() for item, _ in uses]
+        is_builtin = _engine_may_supply(module_name, items)
         lines.append(f"  {_key(module_name)}{'?' if is_builtin else ''}: {{")
         for name, uses in members.items():
             wanted = list(dict.fromkeys([_import_type(item) for item, _ in uses]))
@@ -68,6 +74,19 @@ def declarations(stored: StoredModule) -> str:
         lines += _documentation(analysis, [export.span, item.span], "  ")
         lines.append(f"  readonly {_key(export.name)}: {_export_type(item)};")
     return "\n".join([*lines, "};", ""])
+
+
+def _engine_may_supply(module_name: str, items: list[Item]) -> bool:
+    """Returns whether imports are builtins, or may be string constants.
+
+    The host chooses the module name for those, and compilers take one like `'` or `strings`.
+    """
+    are_strings = all(
+        isinstance(item, Global) and not item.mutable and item.type.heap is types.EXTERN
+        for item in items
+    )
+    has_such_name = len(module_name) <= 1 or "string" in module_name.lower()
+    return module_name.startswith("wasm:") or (are_strings and has_such_name)
 
 
 def _import_type(item: Item) -> str:
@@ -88,7 +107,7 @@ def _export_type(item: Item) -> str:
             return "WebAssembly.Memory"
         case Table():
             return "WebAssembly.Table"
-    return "WebAssembly.Tag"
+    return "Tag"
 
 
 def _global_class(item: Global) -> str:
@@ -155,7 +174,10 @@ def _documentation(analysis: Analysis | None, places: list[Span], indent: str) -
 
 
 def _comment(analysis: Analysis, place: Span) -> str:
-    """Returns the words above the field at a place, and those beside it unless it has a body."""
+    """Returns the words above the field at a place, and those beside it unless it has a body.
+
+    A member of a group of imports may have words of its own.
+    """
     field = analysis.field_at(place.start)
     if field is None:
         return ""
@@ -163,6 +185,10 @@ def _comment(analysis: Analysis, place: Span) -> str:
     remarks = tree.leading(field.offset)
     if field.body_start < 0:
         remarks += tree.trailing(field.offset, tree.nodes[0].end)
+    for member in tree.nodes[0].children:
+        if member.keyword == "item" and member.start <= place.start < member.end:
+            own = tree.leading(member.start) + tree.trailing(member.start, member.end)
+            remarks = own or tree.leading(field.offset)
     words = [
         one.text.lstrip(";") if one.is_line_comment else one.text[2:-2].strip(";")
         for one in remarks

@@ -6,7 +6,8 @@ import { commandedEditor, nameOf } from "./sources";
 
 interface BuildOptions {
   optimize: Optimize;
-  debug: boolean;
+  debug?: boolean;
+  dts?: boolean;
 }
 
 export function registerBuild(server: Server): vscode.Disposable[] {
@@ -16,19 +17,20 @@ export function registerBuild(server: Server): vscode.Disposable[] {
       return editor && build(server, editor.document.uri, options);
     });
   return [
-    register("wat-lsp.buildFile", { optimize: "none", debug: false }),
-    register("wat-lsp.buildFileOptimized", { optimize: "full", debug: false }),
+    register("wat-lsp.buildFile", { optimize: "none" }),
+    register("wat-lsp.buildFileOptimized", { optimize: "full" }),
     register("wat-lsp.buildFileDebug", { optimize: "none", debug: true }),
+    register("wat-lsp.buildFileTyped", { optimize: "none", dts: true }),
   ];
 }
 
 async function build(server: Server, source: vscode.Uri, options: BuildOptions): Promise<void> {
-  const { optimize, debug } = options;
+  const { optimize, debug, dts } = options;
   try {
-    const argument = { uri: source.toString(), optimize, debug, sourceMap: debug };
+    const argument = { uri: source.toString(), optimize, debug, sourceMap: debug, dts };
     const { path, bytes } = await server.execute<BuildResult>("build", argument);
     const binary = vscode.Uri.joinPath(source, "..", nameOf(vscode.Uri.file(path)));
-    const rest = debug ? ", and its source map" : "";
+    const rest = debug ? ", and its source map" : dts ? ", and its types" : "";
     const message = inert(`Wrote ${nameOf(binary)}: ${formatBytes(bytes)}${rest}.`);
     if (await vscode.window.showInformationMessage(message, "Open")) {
       await vscode.commands.executeCommand("vscode.open", binary);

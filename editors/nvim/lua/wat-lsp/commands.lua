@@ -51,6 +51,7 @@ local function build(call)
     optimize = call.bang and "full" or "none",
     debug = vim.list_contains(call.fargs, "debug"),
     sourceMap = vim.list_contains(call.fargs, "source-map"),
+    dts = vim.list_contains(call.fargs, "dts"),
   }
   server.execute(server.ready_buffer(), "build", argument, function(err, result)
     if err then
@@ -115,7 +116,7 @@ function M.create()
     nargs = "?",
     complete = "file",
   })
-  create_with_words("WatBuild", { "debug", "source-map" }, "Write a .wasm file", build)
+  create_with_words("WatBuild", { "debug", "source-map", "dts" }, "Write a .wasm file", build)
   vim.api.nvim_create_user_command("WatLocate", function(call)
     require("wat-lsp.locate").run(call)
   end, { desc = "Go to an offset in the binary", nargs = "*", range = true })

@@ -10,7 +10,6 @@ local DEFAULTS = {
   run = {},
 }
 local RUN_OPTIONS = {
-  preload = { type = "table", member = "preload" },
   max_memory_size = { type = "number", member = "maxMemorySize" },
   unknown_imports_default = { type = "boolean", member = "unknownImportsDefault" },
 }
@@ -40,9 +39,7 @@ end
 function M.run_members()
   local members = {}
   for name, value in pairs(M.options.run) do
-    if type(value) ~= "table" or next(value) then -- an empty table would be sent as a list
-      members[RUN_OPTIONS[name].member] = value
-    end
+    members[RUN_OPTIONS[name].member] = value
   end
   return members
 end

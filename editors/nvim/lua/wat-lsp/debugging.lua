@@ -1,19 +1,12 @@
 -- Registers `wat-lsp debug` with nvim-dap.
 local config = require("wat-lsp.config")
-local programs = require("wat-lsp.programs")
 local server = require("wat-lsp.server")
 
 local M = {}
 
---- Adds the option `run` of setup() to a launch. Its paths start at the program's folder.
+--- Adds the option `run` of setup() to a launch.
 local function with_run_options(launch)
-  local members = config.run_members()
-  members.preload = members.preload
-    and vim.tbl_map(function(path)
-      return programs.is_absolute(path) and path
-        or vim.fs.joinpath(vim.fs.dirname(launch.program), path)
-    end, members.preload)
-  return vim.tbl_extend("keep", launch, members)
+  return vim.tbl_extend("keep", launch, config.run_members())
 end
 
 --- Completes a configuration. One without a `program` debugs what is at the cursor.

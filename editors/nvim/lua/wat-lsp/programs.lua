@@ -4,7 +4,7 @@ local M = {}
 
 local IS_WINDOWS = vim.fn.has("win32") == 1
 
-function M.is_absolute(path)
+local function is_absolute(path)
   if IS_WINDOWS then
     return path:find("^%a:[/\\]") ~= nil or path:find("^[/\\][/\\]") ~= nil
   end
@@ -22,7 +22,7 @@ function M.find(name)
     return existing(name)
   end
   for folder in vim.gsplit(vim.env.PATH or "", IS_WINDOWS and ";" or ":") do
-    local path = M.is_absolute(folder) and existing(vim.fs.joinpath(folder, name))
+    local path = is_absolute(folder) and existing(vim.fs.joinpath(folder, name))
     if path then
       return path
     end

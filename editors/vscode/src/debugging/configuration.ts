@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { inert, messageOf, withoutIcons } from "../messages";
 import type { DebugArgument, TestsResult } from "../protocol";
 import { askForArguments, chooseFunction } from "../running/choice";
-import { launchOptions } from "../running/options";
+import { runOptions } from "../running/options";
 import { mayRun, requireTrust } from "../running/trust";
 import type { Server } from "../server/server";
 import { activeSourceEditor, isSame, isScript, nameOf } from "../sources";
@@ -45,7 +45,7 @@ export class Configurations implements vscode.DebugConfigurationProvider {
       const chosen = given.program ? {} : await this.choose(given.target as string | undefined);
       if (!chosen) return undefined;
       const launch: vscode.DebugConfiguration = { cwd: folder?.uri.fsPath, ...chosen, ...given };
-      return { ...launchOptions(launch.program as string), ...launch };
+      return { ...runOptions(vscode.Uri.file(launch.program as string)), ...launch };
     } catch (error) {
       void vscode.window.showErrorMessage(inert(messageOf(error)));
       return undefined;
