@@ -4,6 +4,9 @@ The cursor is at ‸, or else on the first error. «» encloses code that an act
 comments go with it.
 """
 
+# The module that `"lib"` means to them.
+LIB = '(func (export "f") (param i32) (result i32) (local.get 0)) (func $g)'
+
 REFACTORINGS = [
     "(func $f\n  (call ‸$f))",
     "(func (param $x i32) (result i32)\n  (‸i32.or (local.get $x) (i32.const 0)))",
@@ -45,6 +48,8 @@ REFACTORINGS = [
 ]
 
 FIXES = [
+    '(import "lib" ‸"g" (func))',
+    '(import "lib" "f" (func ‸(param i64) (result i32)))',
     "(func (result funcref)\n  (‸ref.null extern))",
     "(func\n  block\n    ‸loop\n      nop\n)",
     "(func\n  i32.const 1\n    nop\n  ‸else\n    nop\n  end)",

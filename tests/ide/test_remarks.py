@@ -2,10 +2,11 @@
 
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
-from tests.ide.action_samples import REFACTORINGS, SAMPLES
+from tests.ide.action_samples import LIB, REFACTORINGS, SAMPLES
 from tests.support.actions import EVERY_LINT, check_action, errors
 from tests.support.markers import read_markers
 from tests.support.modules import build
@@ -15,7 +16,9 @@ from wat_lsp.ide.actions import code_actions
 from wat_lsp.syntax.edits import apply_edits
 from wat_lsp.syntax.style import Style
 from wat_lsp.text import reader
+from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
+from wat_lsp.workspace.workspace import Workspace
 
 TOKEN = re.compile(r'"[^"]*"|[()]|[^\s()"]+')
 REMARK = re.compile(r";;.*|\(;.*?;\)|\(@[^()]*\)")
@@ -35,9 +38,15 @@ RESHAPERS = re.compile("Inline (this call|every call|local)|Extract a (function|
 DELETERS = re.compile("Remove|Turn the `try")
 
 
+def project():
+    workspace = Workspace()
+    workspace.open(Path("samples/lib.wat"), LIB, Kind.MODULE, EVERY_LINT)
+    return workspace
+
+
 def results(text, cursor, kind, selected=0):
     kinds = [kind, "refactor.saving"] if kind == "refactor" else [kind]
-    document = Document(text, options=EVERY_LINT)
+    document = Document(text, Kind.MODULE, EVERY_LINT, Path("samples/main.wat"), project())
     actions = code_actions(document, Style(), cursor, cursor + selected, kinds)
     found = [(action, apply_edits(text, action.edits())) for action in reversed(actions)]
     return {action.title: result for action, result in found if not action.refusal}

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.support.projects import write
 from wat_lsp.check.options import DEFAULT_OPTIONS
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.imports import NotAModule
@@ -9,12 +10,6 @@ from wat_lsp.workspace.settings import read_settings_file, validate
 from wat_lsp.workspace.workspace import Workspace
 
 EMPTY_BINARY = b"\0asm\1\0\0\0"
-
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
 def find(folder, name, importer="main.wat"):

@@ -13,7 +13,7 @@ from wat_lsp.check.engine_limits import module_excesses
 from wat_lsp.check.lints import at_levels, is_marked_unused
 from wat_lsp.check.options import CheckOptions, has_style_lints
 from wat_lsp.diagnostics.codes import DEFAULT_LINTS, LINTS
-from wat_lsp.diagnostics.record import OFF, Diagnostic, Severity
+from wat_lsp.diagnostics.record import OFF, WARNING, Diagnostic, Severity
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.text.buffer import Buffer
 from wat_lsp.text.outline import Declared
@@ -137,14 +137,14 @@ def _unused_items(module: Module, scope: Scope, fields: list[Field]) -> list[Dia
 
 
 def without_allowed(text: Buffer, fields: list[Field], found: list[Diagnostic]) -> list[Diagnostic]:
-    """Drops lints that a comment allows: on their line, or above it, their field or the module."""
-    if not any(diagnostic.code in DEFAULT_LINTS for diagnostic in found):
+    """Drops what a comment allows: on its line, or above that, its field or the module."""
+    if not any(_can_be_allowed(diagnostic) for diagnostic in found):
         return found
     everywhere = allowed_at(text, fields[1].offset) if is_wrapped(fields) else []
     return [
         diagnostic
         for diagnostic in found
-        if diagnostic.code not in DEFAULT_LINTS
+        if not _can_be_allowed(diagnostic)
         or diagnostic.code
         not in everywhere
         + allowed_at(text, diagnostic.span.start)
@@ -168,6 +168,10 @@ def allowed_at(text: Buffer, offset: int) -> list[str]:
         for codes in re.findall(_ALLOW, line)
         for code in re.split("[, ]+", codes)
     ]
+
+
+def _can_be_allowed(diagnostic: Diagnostic) -> bool:
+    return diagnostic.code in DEFAULT_LINTS or diagnostic.severity == WARNING
 
 
 def _needs_a_use(module: Module, item: Declared) -> bool:

@@ -2,12 +2,12 @@
 
 from typing import Final
 
+from wat_lsp.analysis.import_strings import module_string, name_string
 from wat_lsp.diagnostics.payloads import MisdeclaredImport
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.suggest import names_within, near_names
 from wat_lsp.diagnostics.wording import one, quote
 from wat_lsp.text.buffer import Buffer
-from wat_lsp.text.scanner import Scanner, Token
 from wat_lsp.wasm.module import Func, Import, Module
 from wat_lsp.wasm.source import Span
 from wat_lsp.wasm.spaces import SPACE_NOUNS, Space
@@ -47,7 +47,7 @@ def _misspelled_module(text: Buffer, imported: Import) -> Diagnostic | None:
     if not near:
         return None
     message = f"WASI has no module {quote(imported.module)}"
-    return _misspelling(_tokens(text, (imported.group or imported).span)[0], message, near)
+    return _misspelling(module_string(text, imported), message, near)
 
 
 def _unknown_name(text: Buffer, imported: Import) -> Diagnostic | None:
@@ -56,7 +56,7 @@ def _unknown_name(text: Buffer, imported: Import) -> Diagnostic | None:
         return None
     near = near_names(name, FUNCTIONS) or [full for full in FUNCTIONS if full.endswith(f"_{name}")]
     message = f"WASI preview 1 has no function {quote(name)}"
-    return _misspelling(_tokens(text, imported.span)[-1], message, near[:3])
+    return _misspelling(name_string(text, imported), message, near[:3])
 
 
 def _misspelling(span: Span, message: str, near: list[str]) -> Diagnostic:
@@ -91,14 +91,3 @@ def _hidden_memory(module: Module) -> Diagnostic | None:
     message = 'this memory is not exported as "memory", so calls to WASI fail'
     finding = Diagnostic("wasi-memory", memory.span, message)
     return finding.relate(user.span, "WASI is imported here")
-
-
-def _tokens(text: Buffer, span: Span) -> list[Span]:
-    scanner = Scanner(text.slice(span.start, span.end), span.origin)
-    scanner.seek(0)
-    found = []
-    while scanner.kind != Token.END:
-        at = span.relative_start
-        found.append(Span(span.origin, at + scanner.start, at + scanner.end))
-        scanner.advance()
-    return found

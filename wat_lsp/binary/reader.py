@@ -11,7 +11,7 @@ from wat_lsp.binary.read_customs import read_hints, read_names
 from wat_lsp.binary.read_sections import read_entry
 from wat_lsp.check.context import ModuleFacts
 from wat_lsp.check.engine_limits import body_excesses
-from wat_lsp.check.module import check_function, check_module
+from wat_lsp.check.module import check_declarations, check_function, check_module
 from wat_lsp.check.options import DEFAULT_OPTIONS
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.system.sharing import map_functions
@@ -46,6 +46,16 @@ def read_module(
     for error in errors:
         error.is_in_binary = True
     return module, sorted(errors, key=lambda error: error.span.start)
+
+
+def read_declarations(data: bytes) -> tuple[Module, list[Diagnostic]]:
+    """Returns the module and the errors outside its functions' code, which is not read."""
+    reader = _Reader(data)
+    try:
+        module = reader.read()
+    except Unreadable as unreadable:
+        return Module(), [unreadable.diagnostic]
+    return module, reader.file.errors + check_declarations(ModuleFacts(module), None)
 
 
 def is_readable(errors: list[Diagnostic]) -> bool:

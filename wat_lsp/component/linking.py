@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, cast
 
 from wat_lsp.analysis.embedding.suggestions import Suggester
+from wat_lsp.analysis.linking import describe_type
 from wat_lsp.component.model import (
     CanonFunc,
     CoreExport,
@@ -16,11 +17,11 @@ from wat_lsp.component.sorts import CORE_SPACES
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import one, quote
 from wat_lsp.wasm import module as core
+from wat_lsp.wasm.linking import Matcher, item_of
 from wat_lsp.wasm.source import NOWHERE, Span
 from wat_lsp.wasm.spaces import SPACE_NOUNS, IndexSpace
 from wat_lsp.wasm.spelling import spell_string
-from wat_lsp.wasm.subtyping import Canonicalizer, equivalent, heap_matches, matches
-from wat_lsp.wasm.types import I32, DefType, function_type
+from wat_lsp.wasm.types import I32, function_type
 
 
 class Provided(NamedTuple):
@@ -44,9 +45,7 @@ class Linker:
         self._errors: list[Diagnostic] = []
         self._exports: dict[object, dict[str, Provided] | None] = {}
         self._suggester = Suggester()
-        self._canonicalizer = Canonicalizer()
-        self._own_numbers: dict[DefType, int] = {}
-        self._renumbered: set[core.Module] = set()
+        self._matcher = Matcher()
 
     @property
     def met_errors(self) -> bool:
@@ -55,15 +54,12 @@ class Linker:
 
     def check(self, links: Iterable[Link]) -> list[Diagnostic]:
         """Returns the errors of links, which must come in the order of the file."""
-        try:
+        with self._matcher:
             for link in links:
                 if isinstance(link, CoreExport):
                     self._check_alias(link)
                 else:
                     self._check_instantiation(link)
-        finally:
-            for definition, number in self._own_numbers.items():
-                definition.canonical = number
         return self._errors
 
     def exports(self, instance: Member) -> Mapping[str, Provided] | None:
@@ -155,7 +151,7 @@ class Linker:
         exports = self.exports(argument.instance)
         if exports is None:
             return
-        found, wanted = exports.get(entry.name), _item(importer.module, entry.space, entry.index)
+        found, wanted = exports.get(entry.name), item_of(importer.module, entry.space, entry.index)
         if found and found.space == entry.space and self._suits(found, wanted, importer):
             return
         if not self._is_complete(found.owner if found else _interface(argument.instance.shape)):
@@ -168,27 +164,16 @@ class Linker:
             error.advise(f"it has {near[0]}" if near else "")
         else:
             error = self._report("import-mismatch", argument.span, f"{imports} with another type")
-            error.advise(f"it is imported as {_spell(entry.space, wanted)}")
-            error.advise(f"it is given {_spell(found.space, found.item)}")
+            error.advise(f"it is imported as {describe_type(entry.space, wanted)}")
+            error.advise(f"it is given {describe_type(found.space, found.item)}")
             error.relate(found.span, "it is given this")
         _relate_import(error, importer, entry)
 
     def _suits(self, found: Provided, wanted: core.Item | None, importer: Interface) -> bool:
-        self._renumber(importer.module)
-        if found.owner:
-            self._renumber(found.owner.module)
-        elif isinstance(found.item, core.Func):
-            self._canonicalizer.add([found.item.type])
-        return found.item is None or wanted is None or _matches(found.item, wanted)
-
-    def _renumber(self, module: core.Module) -> None:
-        """Gives equivalent types of different modules one number, until the check is over."""
-        if module not in self._renumbered:
-            self._renumbered.add(module)
-            for group in module.groups:
-                for definition in group.types:
-                    self._own_numbers.setdefault(definition, definition.canonical)
-                self._canonicalizer.add(group.types)
+        if found.item is None or wanted is None:
+            return True
+        exporter = found.owner.module if found.owner else None
+        return self._matcher.suits(found.item, exporter, wanted, importer.module)
 
 
 def _interface(instance_shape: object) -> Interface | None:
@@ -199,63 +184,9 @@ def _interface(instance_shape: object) -> Interface | None:
 def _module_exports(interface: Interface) -> dict[str, Provided]:
     module = interface.module
     return {
-        export.name: Provided(export.space, _item(module, export.space, export.index), interface)
+        export.name: Provided(export.space, item_of(module, export.space, export.index), interface)
         for export in module.exports
     }
-
-
-def _item(module: core.Module, space: IndexSpace, index: int) -> core.Item | None:
-    items = module.items(space)
-    return items[index] if 0 <= index < len(items) else None
-
-
-def _matches(found: core.Item, wanted: core.Item) -> bool:
-    match found, wanted:
-        case core.Func(type=left), core.Func(type=right):
-            return heap_matches(left, right)
-        case core.Tag(type=left), core.Tag(type=right):
-            return heap_matches(left, right) and heap_matches(right, left)
-        case core.Global() as given, core.Global() as asked:
-            fits = equivalent if asked.mutable else matches
-            return given.mutable == asked.mutable and fits(given.type, asked.type)
-        case core.Table() as table, core.Table() as other:
-            return equivalent(table.element, other.element) and _fits(table.limits, other.limits)
-        case core.Memory() as memory, core.Memory() as another:
-            return _page(memory) == _page(another) and _fits(memory.limits, another.limits)
-    return False
-
-
-def _page(memory: core.Memory) -> int:
-    return core.DEFAULT_PAGE_SIZE_LOG2 if memory.page_size_log2 is None else memory.page_size_log2
-
-
-def _fits(found: core.Limits, wanted: core.Limits) -> bool:
-    if found.address is not wanted.address or found.shared != wanted.shared:
-        return False
-    is_bounded = wanted.maximum is None or (
-        found.maximum is not None and found.maximum <= wanted.maximum
-    )
-    return is_bounded and found.minimum >= wanted.minimum
-
-
-def _spell(space: IndexSpace, item: core.Item | None) -> str:
-    match item:
-        case core.Func() | core.Tag():
-            return f"{one(SPACE_NOUNS[space])} {item.type.signature}"
-        case core.Global():
-            return f"`(global {f'(mut {item.type})' if item.mutable else item.type})`"
-        case core.Table():
-            return f"`(table {_spell_limits(item.limits)} {item.element})`"
-        case core.Memory():
-            page = "" if item.page_size_log2 is None else f" (pagesize {1 << item.page_size_log2})"
-            return f"`(memory {_spell_limits(item.limits)}{page})`"
-    return one(SPACE_NOUNS[space])
-
-
-def _spell_limits(limits: core.Limits) -> str:
-    maximum = "" if limits.maximum is None else f" {limits.maximum}"
-    address = "" if limits.address is I32 else f"{limits.address} "
-    return f"{address}{limits.minimum}{maximum}{' shared' if limits.shared else ''}"
 
 
 def _describe(instance: Member) -> str:

@@ -142,15 +142,15 @@ CODES: Final[dict[str, Error | Lint]] = {
     "unknown-instance": Error("No instance that is visible here has this name or index."),
     "unknown-component": Error("No component that is visible here has this name or index."),
     "unknown-value": Error("No value of the component has this name or index."),
-    "unmet-import": Error("A core module is instantiated without something that it imports."),
+    "unmet-import": Error("A file, or an instance in a component, lacks what a module imports."),
     "import-mismatch": Error("A core module's import is given something of another type."),
     "invalid-component": Error("Wasmtime refuses the component: it breaks a rule of the model."),
-    "not-checked": Error("Part of a component could not be checked. This is only a warning."),
+    "not-checked": Error("Part of a component, or an import, could not be checked. A warning."),
     # Scripts
     "assertion-does-not-fail": Error(
         "A script's assertion expects a module to be invalid, or malformed, and it is not."
     ),
-    "unknown-module": Error("A script or component names a module that it has not defined."),
+    "unknown-module": Error("A module is not defined, or its file in `[modules]` is unusable."),
     "unknown-export": Error("A script or component uses an export that the module lacks."),
     "assertion-failed": Error("A command of a script did not do what it should when it ran."),
     "not-run": Error("A command of a script cannot be run."),

@@ -34,6 +34,13 @@ class MisdeclaredImport(NamedTuple):
     function: int
 
 
+class UnmetImport(NamedTuple):
+    """An imported item that another file does not export, or not with that type."""
+
+    space: IndexSpace
+    item: int
+
+
 class SmallMemory(NamedTuple):
     """A memory, and the pages that it must start with to hold a data segment."""
 
@@ -41,4 +48,4 @@ class SmallMemory(NamedTuple):
     pages: int
 
 
-Payload = Mismatch | Undefined | Loosened | MisdeclaredImport | SmallMemory
+Payload = Mismatch | Undefined | Loosened | MisdeclaredImport | UnmetImport | SmallMemory

@@ -84,7 +84,7 @@ def _find_export(
     span = source.span(string)
     space = Space.FUNC if node.keyword == "invoke" else Space.GLOBAL
     if export is None:
-        if not owner.errors:
+        if owner.is_complete:
             title = owner.file_name or "the module"
             source.add(source.suggester.missing_export(title, name, owner.exports, span))
         return None

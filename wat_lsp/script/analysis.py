@@ -6,14 +6,16 @@ import functools
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Final
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, Protocol
 
 from wat_lsp.analysis.embedding.pool import ModulePool
 from wat_lsp.analysis.embedding.source import OuterSource
+from wat_lsp.analysis.exporter import Exporter, LinkedModule
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
 from wat_lsp.diagnostics.codes import SWALLOWING_CODES, SYNTAX_CODES
-from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.diagnostics.record import ERROR, Diagnostic
 from wat_lsp.diagnostics.suggest import near_names
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.diagnosis import Budget
@@ -34,12 +36,19 @@ if TYPE_CHECKING:
     from wat_lsp.component.analysis import Component
     from wat_lsp.component.verdict import Inquiry, SlowCheck
 
-# Returns the name and the analysis of the NAME.wat beside a NAME.wast, if there is one.
-FindTested = Callable[[], tuple[str, Analysis] | None]
 _STARTS_A_COMMAND: Final = commands.COMMANDS.union(commands.FOREIGN_COMMANDS)
 _WITHOUT_FIELDS: Final = re.compile(
     r"\b(?:module|component)\s+(?:definition\s+)?(?:\$\S+\s+)?(?:binary|quote|instance)\b"
 )
+
+
+class LinkedFiles(Protocol):
+    """The modules in other files, as one script sees them."""
+
+    def tested(self) -> LinkedModule | None:
+        """Returns the NAME.wat beside a NAME.wast, if there is one."""
+
+    def module(self, name: str) -> LinkedModule | None: ...
 
 
 class Rejection:
@@ -55,18 +64,18 @@ class Script:
     """A script's commands, with their modules and errors.
 
     After an edit, every command is read again, and of its modules what changed. A script with no
-    `module` command starts with the one that `find_tested` gives.
+    `module` command starts with the one that it tests. Any script can name the project's modules.
     """
 
     def __init__(
         self,
         text: str | Buffer,
         options: CheckOptions,
-        find_tested: FindTested | None = None,
+        files: LinkedFiles | None = None,
         before: Script | None = None,
     ) -> None:
         """Reads a script. If its text is only a fix that is tried, it continues `before`."""
-        self._find_tested = find_tested
+        self._files = files
         self._before = before
         # Test modules are odd on purpose, so lints would only be noise.
         self._options = CheckOptions(options.features, ERRORS_ONLY.lints)
@@ -95,6 +104,12 @@ class Script:
         self.commands: list[Command] = []
         self.lacks_module = False
         self.tested: Command | None = None  # stands at the first command, and is not in the list
+        # A command for each other file that is tested or named, by its path. None is in the list.
+        self.files: dict[Path, Command] = {}
+        self.file_uses: list[tuple[Span, Exporter]] = []  # each `$name` that stands for a file
+        self._linked: dict[str, LinkedModule | None] = {}  # by name, as far as it has been asked
+        self._registrations: dict[str, list[Command]] = {}
+        self._first_named_at: dict[str, int] = {}
         self.rejections: list[Rejection] = []
         self.actions: list[ScriptAction] = []
         self.modules: list[ScriptModule] = []  # those that are meant to be valid
@@ -114,6 +129,7 @@ class Script:
             command = Command(nodes[0], "module")
             command.module = self._accept(written_module(pool.take(0, len(text)), self._budget))
             command.errors = command.module.errors
+            self._source.diagnostics += self._check_imports(command.module, nodes[0])
             self.commands.append(command)
         else:
             self._link(nodes)
@@ -144,18 +160,62 @@ class Script:
         """Returns the module that an action written there would use."""
         if name is not None:
             found = self._named.get(name)
+            if found is None and (linked := self._project_module(name)) and linked.exporter:
+                return outside_module(linked)
         else:
             earlier = [one for one in self.commands if one.node.end <= offset]
             made = [one for one in earlier if one.keyword in DEFINITIONS and one.instantiates]
             found = made[-1] if made else self.tested
         return found.module if found else None
 
+    def linked_module(self, name: str, offset: int) -> LinkedModule | None:
+        """Returns the file that an import at an offset takes from, if it takes from one.
+
+        A registered name goes first, then that of an earlier module, and then the project's.
+        """
+        registered = [one for one in self._registrations.get(name, []) if one.node.end <= offset]
+        if registered:
+            module = registered[-1].target.module if registered[-1].target else None
+            return module.linked._replace(is_certain=True) if module and module.linked else None
+        is_own = self._first_named_at.get(name, offset + 1) <= offset
+        return None if is_own else self._project_module(name)
+
+    def _project_module(self, name: str) -> LinkedModule | None:
+        if name not in self._linked:
+            self._linked[name] = self._files.module(name) if self._files else None
+        return self._linked[name]
+
+    def _file_command(self, linked: LinkedModule, first_use: Node, name: str = "") -> Command:
+        """Returns the one command that stands for a file, which has one instance in the script."""
+        assert linked.exporter is not None
+        if linked.exporter.path not in self.files:
+            command = self.files[linked.exporter.path] = Command(first_use, "module")
+            command.name, command.module = name, outside_module(linked)
+        return self.files[linked.exporter.path]
+
+    def _check_imports(self, module: ScriptModule, node: Node) -> list[Diagnostic]:
+        """Returns what keeps a module from linking to other files."""
+        names = dict.fromkeys([entry.module for entry in module.module.imports])
+        linked = {name: one for name in names if (one := self.linked_module(name, node.start))}
+        if not linked or (module.errors and not module.analysis):
+            return []
+        from wat_lsp.analysis.linking import check_imports  # most scripts link to no file
+
+        found = check_imports(module.analysis or module.module, linked, may_have_run=True)
+        if module.analysis:
+            return found
+        head = self._source.head(node)  # for an import among the strings
+        found = [error.moved(lambda _: head) for error in found]
+        for error in found:
+            error.is_in_binary, error.suggestions, error.payload = False, [], None
+        return found
+
     def _link(self, nodes: list[Node]) -> None:
         members = [child for node in nodes if node.keyword == "script" for child in node.children]
         self.lacks_module = all(one.keyword not in DEFINITIONS for one in nodes + members)
-        if self.lacks_module and self._find_tested and (found := self._find_tested()):
-            self.tested = Command(nodes[0] if nodes else Node(Token.END, 0, 0), "module")
-            self.tested.module = outside_module(*found)
+        is_whole = self._before is None
+        if self.lacks_module and is_whole and self._files and (found := self._files.tested()):
+            self.tested = self._file_command(found, nodes[0] if nodes else Node(Token.END, 0, 0))
             self._latest_module = self._latest_instance = self.tested
 
     def _commands(self, nodes: list[Node]) -> None:
@@ -195,7 +255,10 @@ class Script:
                     pending.pop()
             if len(self._source.diagnostics) > first_error and keyword not in DEFINITIONS:
                 self._explain_habits(node, first_error)
-            command.errors = self._source.diagnostics[first_error:]
+            if command.module and not command.target and keyword != "assert_unlinkable":
+                self._source.diagnostics += self._check_imports(command.module, node)
+            found = self._source.diagnostics[first_error:]
+            command.errors = [one for one in found if one.severity == ERROR]
             self.commands.append(command)
 
     def _explain_habits(self, node: Node, first_error: int) -> None:
@@ -211,6 +274,7 @@ class Script:
         if names := _names(command.node):
             command.name = source.name(names[0])
             self._named[command.name] = command
+            self._first_named_at.setdefault(command.name, command.node.end)
             self._name_spans[command.name] = source.span(names[0])
         self._latest_module = command
         if command.instantiates:
@@ -332,13 +396,16 @@ class Script:
         node = command.node
         kinds = [child.kind for child in node.children[1:]]
         if kinds in ([Token.STRING], [Token.STRING, Token.ID]):
-            self._source.string(node.children[1])
+            self._registrations.setdefault(self._source.label(node.children[1]), []).append(command)
             name = node.children[2] if len(kinds) == 2 else None
             command.target = self._instance(node, name)
         else:
             self._source.report_missing(node, "a name in double quotes, and perhaps a module's")
 
     def _instance(self, user: Node, name: Node | None) -> Command | None:
+        is_foreign = name is not None and self._source.name(name) not in self._named
+        if name and is_foreign and (linked := self._project_module(self._source.name(name))):
+            return self._file_instance(linked, name)
         found = self._lookup(user, name, self._latest_instance)
         if name is not None and found is not None and not found.instantiates:
             word = self._source.word(name)
@@ -346,6 +413,17 @@ class Script:
             error = self._source.report("unknown-module", self._source.span(name), message)
             error.advise("make a `module instance` of it")
         return found
+
+    def _file_instance(self, linked: LinkedModule, name: Node) -> Command | None:
+        span = self._source.span(name)
+        if linked.exporter is None:
+            if linked.fault:
+                from wat_lsp.analysis.linking import unusable_module
+
+                self._source.add(unusable_module(linked, span))
+            return None
+        self.file_uses.append((span, linked.exporter))
+        return self._file_command(linked, name, self._source.name(name))
 
     def _lookup(self, user: Node, name: Node | None, latest: Command | None) -> Command | None:
         source = self._source
@@ -383,7 +461,8 @@ class Script:
 
         @functools.cache
         def codes_of(text: str) -> set[str]:
-            return {error.code for error in Script(text, self._options, None, self).diagnostics()}
+            found = Script(text, self._options, self._files, self).diagnostics()
+            return {error.code for error in found}
 
         span = self._source.span(command)
         grammar = script_grammar(not _WITHOUT_FIELDS.search(self.text, command.start, command.end))

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from itertools import accumulate
 
 from wat_lsp.analysis.embedding.source import OuterSource
+from wat_lsp.analysis.exporter import Exporter, LinkedModule
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.binary.reader import read_module
 from wat_lsp.check.options import CheckOptions
@@ -19,8 +20,8 @@ class ScriptModule:
     """A module that a script's commands use, with its errors.
 
     `analysis` is there if the module is written out, so that its offsets are the script's.
-    `content` is what the strings of a quoted or binary module spell. `file_name` is that of a
-    module from outside the script.
+    `content` is what the strings of a quoted or binary module spell. `linked` is there for a module
+    from another file.
     """
 
     def __init__(
@@ -29,14 +30,24 @@ class ScriptModule:
         errors: list[Diagnostic],
         analysis: Analysis | None = None,
         content: str | bytes = "",
-        file_name: str = "",
+        linked: LinkedModule | None = None,
     ) -> None:
         self.module = module
         self.errors = errors
         self.analysis = analysis
         self.content = content
-        self.file_name = file_name
+        self.linked = linked
+        self.file_name = linked.title if linked else ""
         self.exports: dict[str, Export] = {export.name: export for export in module.exports}
+
+    @property
+    def exporter(self) -> Exporter | None:
+        return self.linked.exporter if self.linked else None
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no error can have hidden an export."""
+        return self.exporter.is_complete if self.exporter else not self.errors
 
 
 def written_module(analysis: Analysis, budget: Budget) -> ScriptModule:
@@ -44,9 +55,10 @@ def written_module(analysis: Analysis, budget: Budget) -> ScriptModule:
     return ScriptModule(analysis.module, errors, analysis)
 
 
-def outside_module(file_name: str, analysis: Analysis) -> ScriptModule:
-    """Returns the module of a tested file. A script sees only its declarations, not its bodies."""
-    return ScriptModule(analysis.module, analysis.declaration_errors(), file_name=file_name)
+def outside_module(linked: LinkedModule) -> ScriptModule:
+    """Returns the module of another file. A script sees only its declarations, not its bodies."""
+    assert linked.exporter is not None
+    return ScriptModule(linked.exporter.module, [], linked=linked)
 
 
 def string_module(

@@ -1,6 +1,7 @@
 """From a chosen action to a workspace edit: its refusal, its doubtful edits and its new name."""
 
 import re
+from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from lsprotocol import types
@@ -8,9 +9,10 @@ from lsprotocol import types
 from wat_lsp.diagnostics.wording import count
 from wat_lsp.ide.rewriting.action import Action
 from wat_lsp.server.arguments import CommandArgument
-from wat_lsp.server.errors import DocumentChanged, RequestFailed
+from wat_lsp.server.errors import RequestFailed
 from wat_lsp.server.files import OpenFile
-from wat_lsp.server.positions import Positions
+from wat_lsp.server.other_files import edits_by_path, unchanged, workspace_edit
+from wat_lsp.server.positions import Encoding, Positions
 from wat_lsp.server.server import WatServer
 from wat_lsp.server.showing import show_document
 from wat_lsp.server.text_edits import text_edits
@@ -37,9 +39,11 @@ class Worked(NamedTuple):
     question: str
     refusal: str
     new_name: tuple[str, int] | None
+    elsewhere: dict[Path, list[Json]]  # these go with the sure edits, or else with the doubtful
 
 
-def work_out(action: Action, document: Document, positions: Positions) -> Worked:
+def work_out(action: Action, document: Document, encoding: Encoding) -> Worked:
+    positions = Positions(document.lines, encoding)
     text, lines, doubtful = document.text, document.lines, sorted(action.doubtful_edits())
     edits = [
         {"range": positions.json_range(one.start, one.end), "newText": one.text} for one in doubtful
@@ -54,36 +58,31 @@ def work_out(action: Action, document: Document, positions: Positions) -> Worked
     unsure = set(doubtful)
     groups = [[one] for one in action.edits() if one not in unsure] if unsure else [action.edits()]
     sure = [edit for group in groups for edit in text_edits(text, positions, group)]
-    return Worked(sure, edits, listing, action.question, action.refusal, action.new_name)
+    elsewhere = edits_by_path(action.elsewhere, encoding)
+    return Worked(sure, edits, listing, action.question, action.refusal, action.new_name, elsewhere)
 
 
 async def confirmed_edit(server: WatServer, file: OpenFile, worked: Worked) -> Json:
     """Returns the edit. What is doubtful is marked for the editor to confirm, or is asked about."""
     if worked.refusal:
         raise RequestFailed(worked.refusal)
-    if not (worked.sure or worked.doubtful):
+    if not (worked.sure or worked.doubtful or worked.elsewhere):
         raise RequestFailed("this action was tried and would break the code, so nothing changed")
     if not worked.doubtful:
-        return workspace_edit(server, file, worked.sure)
+        return workspace_edit(server, file, worked.sure, worked.elsewhere)
     stated = server.abilities.get("workspace.workspaceEdit") or {}
-    if stated.get("documentChanges") and stated.get("changeAnnotationSupport") is not None:
+    can_mark = stated.get("documentChanges") and stated.get("changeAnnotationSupport") is not None
+    # An editor may let the user confirm the edits of one file and not of another.
+    if can_mark and not worked.elsewhere:
         marked = [edit | {"annotationId": _ANNOTATION} for edit in worked.doubtful]
         annotations = {_ANNOTATION: {"label": worked.question, "needsConfirmation": True}}
         return workspace_edit(server, file, worked.sure + marked) | {
             "changeAnnotations": annotations
         }
-    version = file.version
-    is_confirmed = await _ask(server, worked)
-    if file.version != version:
-        raise DocumentChanged()
-    return workspace_edit(server, file, worked.sure + (worked.doubtful if is_confirmed else []))
-
-
-def workspace_edit(server: WatServer, file: OpenFile, edits: list[Json]) -> Json:
-    if not server.capability("workspace.workspaceEdit.documentChanges"):
-        return {"changes": {file.uri: edits}}
-    document = {"uri": file.uri, "version": file.version}
-    return {"documentChanges": [{"textDocument": document, "edits": edits}]}
+    with unchanged(server.files.values() if worked.elsewhere else [file]):
+        is_confirmed = await _ask(server, worked)
+    edits = worked.sure + (worked.doubtful if is_confirmed else [])
+    return workspace_edit(server, file, edits, worked.elsewhere if edits else {})
 
 
 def selection_command(server: WatServer, file: OpenFile, worked: Worked) -> Json | None:

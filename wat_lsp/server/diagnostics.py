@@ -45,7 +45,11 @@ class DiagnosticsPublisher:
         scheduler: Scheduler,
         tasks: BackgroundTasks,
         wake_session: Callable[[], None],
+        pass_on_edit: Callable[[OpenFile], None],
     ) -> None:
+        """`pass_on_edit` tells other files of an edit, once the edited file has had its turn."""
+        self._pass_on_edit = pass_on_edit
+        self._edited: set[OpenFile] = set()
         self._scheduler = scheduler
         self._tasks = tasks
         self._editor = editor
@@ -55,7 +59,7 @@ class DiagnosticsPublisher:
 
     @property
     def busy(self) -> bool:
-        return bool(self._due)
+        return bool(self._due or self._edited)
 
     def request(self, file: OpenFile) -> None:
         self._due.pop(file, None)
@@ -64,11 +68,13 @@ class DiagnosticsPublisher:
             self._wake_session()
 
     def edited(self, file: OpenFile) -> None:
+        self._edited.add(file)
         if file.settings.diagnostics_trigger == "change" or file in self._due:
             self.request(file)
 
     def clear(self, file: OpenFile) -> None:
         self._due.pop(file, None)
+        self._edited.discard(file)
         self._publish({"uri": file.uri, "diagnostics": []})
 
     def step(self) -> bool:
@@ -76,6 +82,12 @@ class DiagnosticsPublisher:
 
         An edit between the two steps voids the check.
         """
+        if not self._due:
+            try:
+                self._pass_on_edit(edited := self._edited.pop())
+            except Exception:
+                logger.exception("following the links to %s failed", edited.uri)
+            return True
         file, diagnostics = next(reversed(self._due.items()))
         if diagnostics is None:
             self._due[file] = [to_json(self._editor.abilities, file, one) for one in _shown(file)]

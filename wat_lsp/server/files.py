@@ -86,6 +86,8 @@ class OpenFile:
         self.invalidate()
         if (old.features, old.lints) != (settings.features, settings.lints):
             self.reset()
+        elif old.modules != settings.modules:
+            self.document.relink()
 
     def reset(self) -> None:
         """Forgets all analysis, and keeps the text."""

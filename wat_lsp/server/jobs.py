@@ -41,11 +41,12 @@ class Snapshot:
 
 Query = Callable[[Snapshot], object]  # returns plain JSON
 # An edit brings many jobs on one text, and a warm worker should read it once.
-_last_restored: tuple[DocumentCopy, Document] | None = None
+_last_restored: tuple[DocumentCopy, Settings, Document] | None = None
 
 
 def _restore(copy: DocumentCopy, settings: Settings, encoding: Encoding) -> Snapshot:
     global _last_restored
-    if _last_restored is None or _last_restored[0] != copy:
-        _last_restored = copy, copy.open()
-    return Snapshot(_last_restored[1], settings, encoding)
+    known = _last_restored
+    if known is None or known[:2] != (copy, settings) or known[2].links.is_outdated():
+        known = _last_restored = copy, settings, copy.open()
+    return Snapshot(known[2], settings, encoding)

@@ -28,7 +28,7 @@ def initialize(server: WatServer, params: Any) -> types.InitializeResult:
     if isinstance(offered, list):
         known = (Encoding(name) for name in offered if name in list(Encoding))
         server.encoding = next(known, Encoding.UTF16)
-    server.roots = _roots(params)
+    server.project.roots = _roots(params)
     server.editor.watch(params.get("processId"))
 
     prepares_rename = bool(server.capability("textDocument.rename.prepareSupport"))

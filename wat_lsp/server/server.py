@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +34,15 @@ class WatServer(Endpoint):
         super().__init__(version, sink)
         self.files: dict[str, OpenFile] = {}
         self.project = Workspace()
-        self.roots: list[Path] = []  # the workspace's folders
+        # Is awaited before a search reads the project's folders. The built-in server copies them.
+        self.prepare_search: Callable[[], Awaitable[None]] = _nothing
         self.encoding = Encoding.UTF16
         self.editor = Editor(self)
         self.tasks = BackgroundTasks()
         self.scheduler = Scheduler(runner, self.editor, self.tasks)
         self.has_work = asyncio.Event()  # wakes the session
         self.diagnostics = DiagnosticsPublisher(
-            self.editor, self.scheduler, self.tasks, self.has_work.set
+            self.editor, self.scheduler, self.tasks, self.has_work.set, self._pass_on_edit
         )
         self.configuration = Configuration(self.editor, self.project, self.files, self.diagnostics)
         self.runs = Runs(self.editor, self.diagnostics)
@@ -61,11 +63,27 @@ class WatServer(Endpoint):
 
     def relink(self, documents: list[Document]) -> list[OpenFile]:
         """Has documents look for the files that they depend on again, and returns their files."""
-        files = [file for file in self.files.values() if file.document in documents]
+        chosen = set(documents)
+        files = [file for file in self.files.values() if file.document in chosen]
         for file in files:
             file.invalidate()
             file.document.relink()
         return files
+
+    def _pass_on_edit(self, edited: OpenFile) -> None:
+        """Has the files that link to an edited one checked again, if a declaration has changed."""
+        dependents = set(self.project.dependents(edited.path))
+        if not (dependents and edited.path):
+            return
+        # Any edit outdates what a run has shown.
+        has_run = [
+            file.document
+            for file in self.files.values()
+            if file is not edited and (file.cache.runs or self.runs.is_busy(file.uri))
+        ]
+        outdated = [*self.project.outdated(edited.path), *dependents.intersection(has_run)]
+        for file in self.relink(outdated):
+            self.diagnostics.edited(file)
 
     def refresh(self) -> None:
         """Catches up with the settings, and with linked files that came, went or were written."""
@@ -92,3 +110,7 @@ class WatServer(Endpoint):
         if command := self.client_view_command:
             return types.Command(title, command, arguments=[{"view": view.key, **place}])
         return types.Command(title, view.command, arguments=[{**place, "show": True}])
+
+
+async def _nothing() -> None:
+    pass

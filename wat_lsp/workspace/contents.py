@@ -15,7 +15,7 @@ from wat_lsp.text.buffer import Buffer
 
 if TYPE_CHECKING:
     from wat_lsp.component.analysis import Component
-    from wat_lsp.script.analysis import FindTested
+    from wat_lsp.script.analysis import LinkedFiles
 
 
 # Finds the diagnostics that take too long for a keystroke. It pickles, and may start a process.
@@ -83,13 +83,13 @@ def kind_of(content: Buffer | str | bytes, named: Kind = Kind.MODULE) -> Kind:
 
 
 def read_contents(
-    text: Buffer, kind: Kind, options: CheckOptions, find_tested: FindTested | None = None
+    text: Buffer, kind: Kind, options: CheckOptions, files: LinkedFiles | None = None
 ) -> Contents:
     if kind is Kind.SCRIPT:
         # Imported here because it brings in the binary reader, which `check` seldom needs.
         from wat_lsp.script.analysis import Script
 
-        return Script(text, options, find_tested)
+        return Script(text, options, files)
     if kind is Kind.COMPONENT:
         from wat_lsp.component.file import ComponentFile
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
+from wat_lsp.analysis.collect import in_order
+from wat_lsp.analysis.exporter import Exporter, LinkedModule, has_complete_exports
 from wat_lsp.analysis.field import Field
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.check.options import DEFAULT_OPTIONS, ERRORS_ONLY, CheckOptions
@@ -15,6 +17,9 @@ from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.wasm.limits import MAX_FILE_SIZE
 from wat_lsp.workspace.contents import Contents, Kind, SlowCheck, kind_of, read_contents
+from wat_lsp.workspace.imports import absolute
+from wat_lsp.workspace.links import Files, Links, tested_paths
+from wat_lsp.workspace.settings import SettingsFile
 
 if TYPE_CHECKING:
     from wat_lsp.component.analysis import Component
@@ -34,15 +39,16 @@ class Document:
         kind: Kind = Kind.MODULE,
         options: CheckOptions = DEFAULT_OPTIONS,
         path: Path | None = None,
-        find_document: Callable[[Path], Document | None] = lambda _: None,
+        project: Project | None = None,
     ) -> None:
-        """`kind` is what the file's name says. `find_document` leads to the other files."""
+        """`kind` is what the file's name says. `project` leads to the other files."""
         self.lines = LineIndex(text)
         self.options = options
         self.path = path
-        # Each file that the analysis has looked for, with what it found.
-        self.links: dict[Path, Document | None] = {}
-        self._find_document = find_document
+        self.project = project
+        self.links = Links(path, project)
+        self._exporter: Exporter | None = None
+        self._tested: TestedFile | None = None
         self._named_kind = Kind.SCRIPT if kind is Kind.SCRIPT else Kind.MODULE
         self._content: Contents | None = None
         self._content_kind = kind
@@ -81,7 +87,13 @@ class Document:
         self._pending = (start, end, new_end)
 
     def diagnostics(self) -> list[Diagnostic]:
-        return self._current().diagnostics()
+        content = self._current()
+        found = content.diagnostics()
+        if self._content_kind is Kind.MODULE and (
+            unlinked := self.links.check(content.analyses[0])
+        ):
+            return in_order(found + unlinked)
+        return found
 
     def slow_check(self) -> SlowCheck | None:
         """Returns the check that is left for `check` or a pause in typing, if there is one."""
@@ -141,64 +153,111 @@ class Document:
     def tested(self) -> TestedFile | None:
         """Returns the module beside this script, if the script has none and so tests that."""
         script = self.script()
-        if not (script and script.tested and self.path):
+        module = script.tested.module if script and script.tested else None
+        if not (module and self.path and self.project) or self._tested:
+            return self._tested if module else None
+        path = self.path.with_name(module.file_name)
+        found = self.project.document(path)
+        return TestedFile(path, found) if found else None
+
+    def test(self, tested: TestedFile) -> None:
+        """Has this script test a given text, and not the file beside it. Call it before a query."""
+        self._tested = tested
+        self.links.given_tested = tested.document.exporter()
+
+    def linked_module(self, name: str, offset: int) -> LinkedModule | None:
+        """Returns the file that an import at an offset takes from, if it takes from one."""
+        if script := self.script():
+            is_core = self.core_module_at(offset) is None
+            return script.linked_module(name, offset) if is_core else None
+        return self.links.module(name) if self.kind is Kind.MODULE else None
+
+    def exporter(self) -> Exporter | None:
+        """Returns what other files see of this one. It is the same until a declaration changes."""
+        analysis, known = self.only_module(), self._exporter
+        if analysis is None or self.path is None:
             return None
-        linked = [(path, self.links.get(path)) for path in tested_paths(self.path)]
-        return next((TestedFile(path, found) for path, found in linked if found), None)
+        is_complete = has_complete_exports(analysis)
+        if known is None or (known.module, known.is_complete) != (analysis.module, is_complete):
+            self._exporter = Exporter(absolute(self.path), analysis.module, is_complete, analysis)
+        return self._exporter
 
     def relink(self) -> None:
         """Has the next query look for the linked files again, since one changed, came or went."""
-        self._pending = self._pending or (0, 0, 0)
+        self.links.outdate()
+        if self._named_kind is Kind.SCRIPT:
+            self._pending = self._pending or (0, 0, 0)
+
+    def with_text(self, text: str) -> Document:
+        """Returns another document in this one's place, which the other files do not see."""
+        return Document(text, self._named_kind, self.options, self.path, self.project)
 
     def copy(self) -> DocumentCopy:
-        """Returns the present text, and that of the files it may link to, for another process."""
-        paths = possible_links(self.path, self._named_kind) if self.path else []
-        texts = ((path, found.text) for path in paths if (found := self._find_document(path)))
-        linked = islice(texts, 1)  # a script tests the first that is there
-        return DocumentCopy(self.text, self._named_kind, self.options, self.path, dict(linked))
-
-    def _tested_module(self) -> tuple[str, Analysis] | None:
-        if self.path is None or not self.path.name:
-            return None
-        for path in tested_paths(self.path):
-            found = self.links[path] = self._find_document(path)
-            if found:
-                break
-        module = found.only_module() if found else None
-        return (path.name, module) if module else None
+        """Returns the present text, and what it sees of other files, for another process."""
+        text, kind, path, project = self.text, self._named_kind, self.path, self.project
+        if path is None or project is None:
+            return DocumentCopy(text, kind, self.options, path)
+        paths = tested_paths(path) if kind is Kind.SCRIPT and path.name else []
+        texts = ((one, found.text) for one in paths if (found := project.document(one)))
+        tested = dict(islice(texts, 1))  # a script tests the first that is there
+        return DocumentCopy(text, kind, self.options, path, tested, project.copy(self))
 
     def _current(self) -> Contents:
         # Taken first, so that a failure while catching up leaves nothing half updated.
         content, self._content = self._content, None
         pending, self._pending = self._pending, None
-        if content is None or pending is not None:
-            self.links = {}
         if content is None or (pending is not None and self.kind is not self._content_kind):
+            self.links.forget()
             self._content_kind = kind = self.kind
-            content = read_contents(self.lines.buffer, kind, self.options, self._tested_module)
+            content = read_contents(self.lines.buffer, kind, self.options, self.links)
         elif pending is not None:
+            if self._content_kind is Kind.SCRIPT:  # which reads all its commands again
+                self.links.forget()
             content.edit(self.lines.buffer, *pending)
         self._content = content
         return content
 
 
+class Project(Files, Protocol):
+    """What a document can ask of the workspace that it is in."""
+
+    roots: list[Path]
+
+    def open(self, path: Path | None, text: str, kind: Kind, options: CheckOptions) -> Document: ...
+
+    def document(self, path: Path) -> Document | None: ...
+
+    def settings_file(self, folder: Path | None) -> SettingsFile | None: ...
+
+    def open_paths(self) -> list[Path]: ...
+
+    def copy(self, without: Document | None = None) -> ProjectCopy: ...
+
+
+class ProjectCopy(Protocol):
+    def open(self) -> Project: ...
+
+
 class DocumentCopy(NamedTuple):
-    """A document's text at one moment, with the texts that it may link to. It pickles."""
+    """A document's text at one moment, with what it sees of other files. It pickles."""
 
     text: str
     kind: Kind
     options: CheckOptions
     path: Path | None = None
-    linked: Mapping[Path, str] = {}
+    linked: Mapping[Path, str] = {}  # the module that a script tests, whatever is on disk
+    project: ProjectCopy | None = None  # without it, no file is read
 
     def open(self) -> Document:
-        """Returns a new document, which reads no file. The linked ones get no lints."""
+        """Returns a new document. The module that it tests gets no lints, and links to no file."""
+        if self.project is None:
+            document = Document(self.text, self.kind, self.options, self.path)
+        else:
+            document = self.project.open().open(self.path, self.text, self.kind, self.options)
         options = CheckOptions(self.options.features, ERRORS_ONLY.lints)
-        linked = {
-            path: Document(text, Kind.of_name(path.name), options, path)
-            for path, text in self.linked.items()
-        }
-        return Document(self.text, self.kind, self.options, self.path, linked.get)
+        for path, text in self.linked.items():
+            document.test(TestedFile(path, Document(text, Kind.of_name(path.name), options, path)))
+        return document
 
 
 class TestedFile(NamedTuple):
@@ -206,13 +265,3 @@ class TestedFile(NamedTuple):
 
     path: Path
     document: Document
-
-
-def tested_paths(script: Path) -> list[Path]:
-    """Returns the files that a script without a module may test. It takes the first that exists."""
-    return [script.with_suffix(".wat"), script.with_suffix(".wasm")]
-
-
-def possible_links(path: Path, kind: Kind) -> list[Path]:
-    """Returns the files that the document at `path` may depend on, without reading it."""
-    return tested_paths(path) if kind is Kind.SCRIPT and path.name else []

@@ -70,6 +70,10 @@ class SettingsFile(NamedTuple):
     problems: list[Diagnostic]
     features_fault: str = ""  # why it does not say which features it means
 
+    @property
+    def modules(self) -> Mapping[str, Path]:
+        return self.values.get(_MODULES) or {}
+
 
 def find_settings_file(folder: Path) -> Path | None:
     """Returns the nearest wat-lsp.toml in `folder` or above it."""

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Final, NamedTuple
 
-from wat_lsp.check.options import CheckOptions
+from wat_lsp.analysis.exporter import Exporter
+from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
 from wat_lsp.workspace.contents import Kind
-from wat_lsp.workspace.document import Document, possible_links
-from wat_lsp.workspace.files import Stamp, read_source, stamp_of
+from wat_lsp.workspace.document import Document
+from wat_lsp.workspace.files import SourceFile, Stamp, read_source, stamp_of
 from wat_lsp.workspace.imports import ModuleFile, NotAModule, absolute, is_module, module_file
+from wat_lsp.workspace.links import MISSING, NO_MODULE, ON_ITS_WAY, Found, tested_paths
 from wat_lsp.workspace.settings import (
     DEFAULT_SETTINGS,
     Settings,
@@ -19,6 +22,8 @@ from wat_lsp.workspace.settings import (
     possible_settings_files,
     read_settings_file,
 )
+
+_TOO_LARGE: Final = "is too large"
 
 
 class Workspace:
@@ -30,18 +35,29 @@ class Workspace:
 
     def __init__(self) -> None:
         self.base_settings = DEFAULT_SETTINGS  # on top of which a wat-lsp.toml goes
+        self.roots: list[Path] = []  # the editor's folders
+        # Whether the disk can be asked about a path. The built-in server has to copy files first.
+        self.is_at_hand: Callable[[Path], bool] = lambda _: True
         self._open: list[Document] = []
-        self._from_disk: dict[Path, tuple[Stamp, Document | None]] = {}
+        self._open_at: dict[Path, Document] = {}
+        self._from_disk: dict[Path, _ClosedFile] = {}
+        # For an open document: its file's stamp and its text when they were last compared.
+        self._compared: dict[Document, tuple[Stamp | None, str, bool]] = {}
         self._settings_paths: dict[Path, Path | None] = {}  # by folder
         self.settings_files: dict[Path, SettingsFile] = {}  # those read so far
 
     def open(self, path: Path | None, text: str, kind: Kind, options: CheckOptions) -> Document:
         """Returns a document for a text, which stands for the file at `path` until it is closed."""
-        self._open.append(Document(text, kind, options, path, self.document))
-        return self._open[-1]
+        self._open.append(document := Document(text, kind, options, path, self))
+        self._index(document)
+        return document
 
     def close(self, document: Document) -> None:
         self._open.remove(document)
+        self._compared.pop(document, None)
+        self._open_at.clear()
+        for other in self._open:
+            self._index(other)
         self._forget_unused()
 
     def document(self, path: Path) -> Document | None:
@@ -49,14 +65,15 @@ class Workspace:
 
         A binary module is read as its printed text.
         """
-        if opened := next((one for one in self._open if one.path == path), None):
-            return None if opened.is_too_large else opened
-        stamp, known = stamp_of(path), self._from_disk.get(path)
-        if stamp is None:
+        file = self._file(absolute(path))
+        if isinstance(file, str):
             return None
-        if known is None or known[0] != stamp:
-            known = self._from_disk[path] = stamp, self._read(path)
-        return known[1]
+        return file.document if isinstance(file, _ClosedFile) else file
+
+    def exporter(self, path: Path) -> Found:
+        """Returns the declarations at an absolute path, which are the same until they change."""
+        file = self._file(path)
+        return file if isinstance(file, str) else file.exporter() or NO_MODULE
 
     def find_module(self, name: str, importer: Path) -> tuple[ModuleFile, str | bytes] | None:
         """Returns the file that an import's module name means, with its present content.
@@ -64,26 +81,53 @@ class Workspace:
         None means that the module is the host's. Raises NotAModule if `[modules]` names a file that
         is missing or is no module.
         """
-        file = module_file(name, importer, self.settings_in(importer.parent).modules)
-        try:
-            return (file, self._module_content(file)) if file else None
-        except NotAModule as refusal:
-            if refusal.file.is_listed:
-                raise
+        named = module_file(name, importer, self.listed_modules(importer.parent))
+        if named is None:
             return None
+        file = self._file(named.path)
+        if not isinstance(file, str):
+            content = file.source.content if isinstance(file, _ClosedFile) else file.text
+            if is_module(content):
+                return named, content
+        if named.is_listed:
+            raise NotAModule(named, file if isinstance(file, str) else NO_MODULE)
+        return None
+
+    def listed_modules(self, folder: Path) -> Mapping[str, Path]:
+        """Returns the `[modules]` that apply in a folder."""
+        found = self.settings_file(folder)
+        return found.modules if found else {}
+
+    def open_paths(self) -> list[Path]:
+        return list(self._open_at)
 
     def dependents(self, path: Path | None) -> list[Document]:
         """Returns the open documents whose analysis has looked for the file at `path`."""
-        return [document for document in self._open if path in document.links]
+        path = path and absolute(path)
+        return [document for document in self._open if path in document.links.found]
 
-    def outdated(self) -> list[Document]:
-        """Returns the open documents with a link that now leads to another document, or to none."""
-        self._forget_unused()
+    def outdated(self, path: Path | None = None) -> list[Document]:
+        """Returns the open documents with a link, to `path` or to any file, that has changed."""
+        if path is None:
+            self._forget_unused()
+            return [document for document in self._open if document.links.is_outdated()]
+        path = absolute(path)
         return [
-            document
-            for document in self._open
-            if any(self.document(path) is not found for path, found in document.links.items())
+            one for one in self.dependents(path) if one.links.found[path] != self.exporter(path)
         ]
+
+    def linked_paths(self) -> set[Path]:
+        """Returns the paths at which the open documents have looked, whatever they found."""
+        return {path for document in self._open for path in document.links.found}
+
+    def copy(self, without: Document | None = None) -> WorkspaceCopy:
+        """Returns what another process needs, beside the disk, to see the same files."""
+        others = [(path, one) for path, one in self._open_at.items() if one is not without]
+        unsaved = {path: (one.text, one.kind) for path, one in others if self._differs(path, one)}
+        return WorkspaceCopy(unsaved, tuple(self.roots))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return WorkspaceCopy.open, (self.copy(),)
 
     def settings_in(self, folder: Path | None) -> Settings:
         found = self.settings_file(folder)
@@ -105,42 +149,91 @@ class Workspace:
         self._settings_paths.clear()
         self.settings_files.clear()
 
-    def _module_content(self, file: ModuleFile) -> str | bytes:
-        content: str | bytes
-        if opened := next(
-            (d for d in self._open if d.path and absolute(d.path) == file.path), None
-        ):
-            content, is_readable = opened.text, not opened.is_too_large
-        elif stamp_of(file.path) is None:
-            raise NotAModule(file, "does not exist")
-        else:
-            try:
-                source = read_source(file.path)
-            except OSError as error:
-                raise NotAModule(file, f"cannot be read: {error.strerror}") from None
-            content, is_readable = source.content, not source.errors
-        if not is_readable:
-            raise NotAModule(file, "is too large, or is not UTF-8")
-        if not is_module(content):
-            raise NotAModule(file, "is not a core module")
-        return content
+    def _index(self, document: Document) -> None:
+        # The text of an open binary is only a view, which no edit changes and a build outdates.
+        if document.path and document.path.suffix.lower() != ".wasm":
+            self._open_at.setdefault(absolute(document.path), document)
 
-    def _read(self, path: Path) -> Document | None:
-        with contextlib.suppress(OSError):
-            source = read_source(path)
-            options = self.settings_in(path.parent).check_options()
-            if source.binary is not None:
-                source.print_binary(options)
-            if source.text or not (source.errors or source.binary is not None):
-                return Document(source.text, source.kind, options, path, self.document)
-        return None
+    def _file(self, path: Path) -> Document | _ClosedFile | str:
+        """Returns what is at a path, or else why it cannot be read."""
+        if opened := self._open_at.get(path):
+            return _TOO_LARGE if opened.is_too_large else opened
+        if not self.is_at_hand(path):
+            return ON_ITS_WAY
+        stamp, known = stamp_of(path), self._from_disk.get(path)
+        if stamp is None:
+            return MISSING
+        if known is None or known.stamp != stamp:
+            try:
+                known = self._from_disk[path] = _ClosedFile(path, stamp, self)
+            except OSError as error:
+                return f"cannot be read: {error.strerror}"
+        return known.fault or known
+
+    def _differs(self, path: Path, document: Document) -> bool:
+        """Returns whether an open text is not the one in its file."""
+        stamp, text, known = stamp_of(path), document.text, self._compared.get(document)
+        if known is None or known[0] != stamp or known[1] is not text:
+            try:
+                differs = stamp is None or read_source(path).content != text
+            except OSError:
+                differs = True
+            known = self._compared[document] = stamp, text, differs
+        return known[2]
 
     def _forget_unused(self) -> None:
-        used = {path for document in self._open for path in document.links}
+        used = self.linked_paths()
         self._from_disk = {path: one for path, one in self._from_disk.items() if path in used}
 
 
-def companions(path: Path) -> Iterator[Path]:
-    """Yields the other files that a workspace may read for the document at `path`."""
-    yield from possible_settings_files(path.parent)
-    yield from possible_links(path, Kind.of_name(path.name))
+def companions(path: Path) -> list[Path]:
+    """Returns the files that the one at `path` may need, whatever its text is."""
+    is_script = Kind.of_name(path.name) is Kind.SCRIPT
+    return [*possible_settings_files(path.parent), *(tested_paths(path) if is_script else [])]
+
+
+class WorkspaceCopy(NamedTuple):
+    """The texts that are not saved, and the editor's folders. It pickles."""
+
+    unsaved: Mapping[Path, tuple[str, Kind]]
+    roots: tuple[Path, ...]
+
+    def open(self) -> Workspace:
+        workspace = Workspace()
+        workspace.roots = list(self.roots)
+        for path, (text, kind) in self.unsaved.items():
+            workspace.open(path, text, kind, ERRORS_ONLY)
+        return workspace
+
+
+class _ClosedFile:
+    """One version of a file that is not open. It is analysed only as far as it is asked about."""
+
+    def __init__(self, path: Path, stamp: Stamp, workspace: Workspace) -> None:
+        self._path = path
+        self._workspace = workspace
+        self._binary_exporter: Exporter | None = None
+        self.stamp = stamp
+        self.source: SourceFile = read_source(path)
+        reasons = {"not-utf8": "is not UTF-8", "limit-exceeded": _TOO_LARGE}
+        self.fault = next((reasons[error.code] for error in self.source.errors), "")
+
+    @functools.cached_property
+    def document(self) -> Document | None:
+        source = self.source
+        if source.binary is not None:
+            source.print_binary(ERRORS_ONLY)
+        if source.errors:
+            return None
+        return Document(source.text, source.kind, ERRORS_ONLY, self._path, self._workspace)
+
+    def exporter(self) -> Exporter | None:
+        binary = self.source.binary
+        if binary is None:
+            return self.document.exporter() if self.document else None
+        if self._binary_exporter is None and is_module(binary):
+            from wat_lsp.binary.reader import read_declarations  # `check` seldom meets a binary
+
+            module, errors = read_declarations(binary)
+            self._binary_exporter = Exporter(self._path, module, not errors)
+        return self._binary_exporter

@@ -6,6 +6,7 @@ Its records are tuples for the same reason: `dataclasses` is slow to import.
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ from wat_lsp.diagnostics.wording import count
 from wat_lsp.system.cores import available_jobs
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
+from wat_lsp.workspace.links import Links
 from wat_lsp.workspace.settings import Settings
 from wat_lsp.workspace.workspace import Workspace
 
@@ -64,7 +66,7 @@ def check_paths(paths: Iterable[str], format: str = "text", fix: bool = False) -
         )
         for found in workspace.settings_files.values()
     ]
-    outcomes += map_over_files("Checking", _check, jobs, inputs)
+    outcomes += map_over_files("Checking", partial(_check, workspace), jobs, inputs)
 
     entries = [entry for outcome in outcomes for entry in outcome.entries]
     (write_error if prints_source else write)(
@@ -79,14 +81,18 @@ def check_paths(paths: Iterable[str], format: str = "text", fix: bool = False) -
     return max([status, *[outcome.status for outcome in outcomes]])
 
 
-def _check(job: _Job) -> _Outcome:
+def _check(workspace: Workspace, job: _Job) -> _Outcome:
+    """Checks one file. The workspace keeps what it reads of others, for the next file."""
     try:
         source = InputFile(job.path)
         fixed = job.fix and not source.errors and source.binary is None and _fix(source)
         document = None
         if not source.errors and source.binary is None:
-            document = source.document(job.settings.check_options())
-        diagnostics = _diagnose(document, job) if document else _diagnose_binary(source, job)
+            options = job.settings.check_options()
+            document = Document(source.text, source.kind, options, Path(job.path), workspace)
+            diagnostics = _diagnose(document, job)
+        else:
+            diagnostics = _diagnose_binary(workspace, source, job)
         shown = most_severe(diagnostics, job.settings.diagnostics_limit)
         shown, incomplete = _with_fixes(document, shown, job.format) if document else (shown, 0)
     except Exception as error:
@@ -136,7 +142,7 @@ def _diagnose(document: Document, job: _Job) -> list[Diagnostic]:
     return sorted([*found, *slow_check()], key=lambda one: one.span.start)
 
 
-def _diagnose_binary(source: InputFile, job: _Job) -> list[Diagnostic]:
+def _diagnose_binary(workspace: Workspace, source: InputFile, job: _Job) -> list[Diagnostic]:
     """Returns a binary's diagnostics, or the errors of a file that could not be read."""
     if source.errors or source.binary is None:
         return source.errors
@@ -150,7 +156,10 @@ def _diagnose_binary(source: InputFile, job: _Job) -> list[Diagnostic]:
     from wat_lsp.check.lints import at_levels
 
     module, errors = read_module(source.binary, options.features)
-    return errors or at_levels(binary_excesses(module), options.lints)
+    if errors:
+        return errors
+    unlinked = Links(Path(job.path), workspace).check(module)
+    return unlinked + at_levels(binary_excesses(module), options.lints)
 
 
 def _conclude(diagnostics: list[Diagnostic], entries: list[str]) -> _Outcome:

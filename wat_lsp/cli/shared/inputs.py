@@ -11,8 +11,9 @@ from typing import Final
 from wat_lsp.check.options import CheckOptions
 from wat_lsp.cli.shared.console import FINE, UNUSABLE, Failure, complain, write
 from wat_lsp.workspace.contents import Kind
-from wat_lsp.workspace.document import Document, tested_paths
+from wat_lsp.workspace.document import Document
 from wat_lsp.workspace.files import TEXT_SUFFIXES, SourceFile, find_sources, read_bytes
+from wat_lsp.workspace.links import tested_paths
 from wat_lsp.workspace.workspace import Workspace
 
 STDIN: Final = "-"

@@ -6,6 +6,7 @@ from typing import Final
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.diagnostics.codes import DEFAULT_LINTS, SYNTAX_CODES
 from wat_lsp.diagnostics.edit import Edit, Fix
+from wat_lsp.diagnostics.payloads import UnmetImport
 from wat_lsp.diagnostics.record import HINT, Diagnostic
 from wat_lsp.ide.fixes.lints import allow
 from wat_lsp.ide.fixes.table import proposed_fixes, suggested_fixes
@@ -26,6 +27,8 @@ _FOR_EACH_ERROR: Final = 30_000
 _FOR_OUTER_TEXT: Final = 10
 _FOR_A_SEARCH: Final = 5_000
 _NO_LIMIT: Final = 1 << 62
+# The module is valid by itself, so it holds no slip to search for.
+_LINK_CODES: Final = ("unmet-import", "import-mismatch", "unknown-module", "not-checked")
 
 
 def with_fixes(
@@ -46,7 +49,7 @@ def with_fixes(
         own = 0 if diagnostic.code in DEFAULT_LINTS else _FOR_EACH_ERROR
         work = Work(own + shared)
         actions = finder.fixes(diagnostic, work, work if is_for_tools else None, is_for_tools)
-        tried = [action for action in actions if not action.cost]
+        tried = [action for action in actions if not (action.cost or action.elsewhere)]
         copy = copies[diagnostic] = diagnostic.copy()
         copy.fixes = [Fix(one.title, one.edits(), is_preferred=one.is_preferred) for one in tried]
         shared = max(shared - max(work.spent - own, 0), 0)
@@ -74,7 +77,8 @@ class FixFinder:
         site = site_at(self._document, self._source, diagnostic.span.start, diagnostic.span.end)
         is_lint = diagnostic.code in DEFAULT_LINTS
         found = diagnostic.fixes
-        if site and search and not (found or is_lint or diagnostic.rewrites):
+        is_own = diagnostic.code not in _LINK_CODES
+        if site and search and is_own and not (found or is_lint or diagnostic.rewrites):
             from wat_lsp.repair.slips import fixes_on_request  # valid code never needs it
 
             found = fixes_on_request(self._trials_of(site.analysis), search, diagnostic)
@@ -102,14 +106,19 @@ class FixFinder:
         if passes is None:
             edits = partial(self._edits_if_passing, site, diagnostic, action)
             cost = max(action.cost, len(self._source.text))
-            return Action(action.title, edits, cost=cost, is_preferred=action.is_preferred)
+            untried = Action(action.title, edits, cost=cost, is_preferred=action.is_preferred)
+            untried.elsewhere = action.elsewhere
+            return untried
         action.cost = 0  # its edits are worked out
         return action if passes else None
 
     def _edits_if_passing(
         self, site: Site | None, diagnostic: Diagnostic, action: Action
     ) -> list[Edit]:
-        return action.edits() if self._passes(site, diagnostic, action, Work(_NO_LIMIT)) else []
+        if self._passes(site, diagnostic, action, Work(_NO_LIMIT)):
+            return action.edits()
+        action.elsewhere.clear()
+        return []
 
     def _passes(
         self, site: Site | None, diagnostic: Diagnostic, action: Action, work: Work
@@ -118,11 +127,15 @@ class FixFinder:
         if not work.spend(action.cost + (site.field.length if site else 0)):
             return None
         edits = action.edits()
+        if action.elsewhere:
+            return self._harms_no_other_file(work, action)
         if not edits:
             return False
         is_lint = diagnostic.code in DEFAULT_LINTS
         # Text that could not be read may hide other errors.
         may_reveal = action.may_reveal or diagnostic.code in SYNTAX_CODES
+        # So may an import that does not link: its calls were checked against the wrong type.
+        may_reveal = may_reveal or isinstance(diagnostic.payload, UnmetImport)
         trials = self._trials_of(site.analysis) if site else None
         if trials and (is_lint or trials.has_error_at(diagnostic.span)):
             outcome = trials.run(work, edits, may_reveal)
@@ -133,6 +146,17 @@ class FixFinder:
         if outcome.added and (not may_reveal or outcome.unread_beside(self._source.text, edits)):
             return False
         return is_lint or outcome.mends(diagnostic)
+
+    def _harms_no_other_file(self, work: Work, action: Action) -> bool | None:
+        for document, edits in action.elsewhere.items():
+            if not work.spend(document.length):
+                return None
+            outcome = self._trials_of(document.analyses()[0]).run(work, edits, False)
+            if outcome is None or outcome.is_partial:
+                return None
+            if outcome.added:
+                return False
+        return True
 
     def _trials_of(self, analysis: Analysis) -> Trials:
         if analysis not in self._trials:
@@ -145,16 +169,15 @@ class FixFinder:
         return self._document.diagnostics()
 
     def _try_in_document(self, work: Work, edits: list[Edit]) -> TrialOutcome | None:
-        """Tries edits for an error of a script's or a component's own."""
+        """Tries edits for an error of a script's or a component's own, or of a link."""
         document, text = self._document, self._source.text
         errors = self._diagnostics
         # The copy searches for the repairs of its other errors too.
         searches = min(_FOR_A_SEARCH * len(errors), DOCUMENT_BUDGET)
         if not work.spend(_FOR_OUTER_TEXT * len(text) + searches):
             return None
-        copy = document.copy()
 
         def check(edited: str) -> list[Diagnostic]:
-            return copy._replace(text=edited).open().diagnostics()
+            return document.with_text(edited).diagnostics()
 
         return try_in_text(text, 0, errors, edits, check)

@@ -5,7 +5,16 @@ from typing import Final
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.record import Diagnostic
-from wat_lsp.ide.fixes import clauses, declarations, lints, segments, unused, unwritten, wasi
+from wat_lsp.ide.fixes import (
+    clauses,
+    declarations,
+    imports,
+    lints,
+    segments,
+    unused,
+    unwritten,
+    wasi,
+)
 from wat_lsp.ide.rewriting.action import Action
 from wat_lsp.ide.rewriting.site import Site
 from wat_lsp.syntax.source import Source
@@ -28,6 +37,8 @@ _FIXES: Final[dict[str, Callable[[Site, Diagnostic], Iterable[Action]]]] = {
     "always-false": lints.compare_as_signed,
     "segment-name": segments.fill_namesake,
     "data-out-of-bounds": segments.enlarge_memory,
+    "unmet-import": imports.export_namesake,
+    "import-mismatch": imports.take_exported_type,
     "wasi-import": wasi.mend_import,
     "wasi-memory": wasi.export_memory,
 }

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Final
 
 from wat_lsp.diagnostics.edit import Edit, Fix
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.syntax.edits import apply_edits, without_overlaps
+from wat_lsp.workspace.document import Document
 
 QUICK_FIX: Final = "quickfix"
 REWRITE: Final = "refactor.rewrite"
@@ -68,6 +70,9 @@ class Action:
         self.refusal = ""  # why there are no edits, once that is known
         self.question = ""  # to ask about its doubtful edits, if it may have some
         self.new_name: tuple[str, int] | None = None
+        # Its edits of other files, which are known once its own have been asked for.
+        self.elsewhere: dict[Document, list[Edit]] = {}
+        self.exporter: Path | None = None  # the file whose importers it has to find for that
         self._edits = edits
 
     @staticmethod
@@ -99,5 +104,5 @@ class Action:
             try:
                 self._edits = self._edits()
             except Refusal as refusal:
-                self._edits, self.refusal = [], str(refusal)
+                self._edits, self.elsewhere, self.refusal = [], {}, str(refusal)
         return self._edits

@@ -19,15 +19,22 @@ from wat_lsp.workspace.document import Document
 def site_at(document: Document, source: Source, start: int, end: int) -> Site | None:
     """Returns the site of a range, if that starts in a module."""
     place = document.field_at(start)
-    return Site(source, *place, start, max(start, end)) if place else None
+    return Site(source, *place, start, max(start, end), document) if place else None
 
 
 class Site:
     """A range of a text, with the module and the field in which it starts."""
 
     def __init__(
-        self, source: Source, analysis: Analysis, field: Field, start: int, end: int
+        self,
+        source: Source,
+        analysis: Analysis,
+        field: Field,
+        start: int,
+        end: int,
+        document: Document | None = None,
     ) -> None:
+        self.document = document  # leads to other files
         self.source = source
         self.text = source.text
         self.analysis = analysis

@@ -1,6 +1,7 @@
 """Code actions. Editors list them at every move of the cursor, so costly edits come on resolve."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any, Final
 
 from lsprotocol import types
@@ -16,13 +17,13 @@ from wat_lsp.server.action_edits import (
     select_name,
     selection_command,
     work_out,
-    workspace_edit,
 )
 from wat_lsp.server.arguments import CommandArgument
 from wat_lsp.server.diagnostics import to_json
 from wat_lsp.server.errors import DocumentChanged, RequestFailed
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.jobs import Snapshot
+from wat_lsp.server.other_files import edits_by_path, run_across, workspace_edit
 from wat_lsp.server.running.offers import run_actions
 from wat_lsp.server.scheduler import is_quick
 from wat_lsp.server.server import WatServer
@@ -57,7 +58,7 @@ def code_action(server: WatServer, params: types.CodeActionParams) -> list[Any]:
     actions = _list(file.document, file.settings, start, end, only) if is_editable else []
     # All that is needed to find each action again.
     places = [
-        [file.uri, file.version, start, end, only, at, action.cost]
+        [file.uri, file.version, start, end, only, at, action.cost, str(action.exporter or "")]
         for at, action in enumerate(actions)
     ]
     views = _views(server, file, start) if _wants_views(only, params.context) else []
@@ -126,7 +127,9 @@ def _as_literal(
         action.question or (can_apply and action.kind in PROGRAM_CHANGES)
     ):
         edits = text_edits(file.document.text, file.positions, action.edits())
-        return result | {"edit": workspace_edit(server, file, edits)} if edits else None
+        elsewhere = edits_by_path(action.elsewhere, file.encoding)
+        edit = workspace_edit(server, file, edits, elsewhere)
+        return result | {"edit": edit} if edits or elsewhere else None
     if can_apply:
         return result | {"command": _as_command(action, place)}
     return None
@@ -143,6 +146,7 @@ async def _find_edit(server: WatServer, title: str, place: Any) -> dict[str, Any
             list() | None as only,
             int(at),
             int(cost),
+            str(exporter),
         ]:
             file = server.file(uri)
         case _:
@@ -150,7 +154,8 @@ async def _find_edit(server: WatServer, title: str, place: Any) -> dict[str, Any
     if version != file.version:
         raise DocumentChanged()
     job = partial(_edits, start, end, only or [], at, title)
-    worked = await server.scheduler.run_on(file, job, max(file.document.length, cost), title=title)
+    cost = max(file.document.length, cost)
+    worked = await run_across(server, file, job, cost, Path(exporter) if exporter else None, title)
     if worked is None:
         raise RequestFailed("this action no longer applies")
     command = selection_command(server, file, worked)
@@ -163,7 +168,7 @@ def _edits(
 ) -> Worked | None:
     for action in _list(file.document, file.settings, start, end, only)[position : position + 1]:
         if action.title == title:
-            return work_out(action, file.document, file.positions)
+            return work_out(action, file.document, file.encoding)
     return None
 
 

@@ -40,7 +40,8 @@ def did_change_configuration(server: WatServer, params: types.DidChangeConfigura
 def did_change_folders(server: WatServer, params: types.DidChangeWorkspaceFoldersParams) -> None:
     removed = [path_of(folder.uri) for folder in params.event.removed]
     added = [path_of(folder.uri) for folder in params.event.added]
-    server.roots = [root for root in server.roots if root not in removed] + [*filter(None, added)]
+    kept = [root for root in server.project.roots if root not in removed]
+    server.project.roots = [*kept, *filter(None, added)]
 
 
 def cancel_job(server: WatServer, params: types.WorkDoneProgressCancelParams) -> None:
@@ -63,8 +64,6 @@ def did_change(server: WatServer, params: types.DidChangeTextDocumentParams) -> 
         for change in params.content_changes:
             file.apply(change)
         file.version = params.text_document.version
-        for dependent in server.relink(server.project.dependents(file.path)):
-            server.diagnostics.edited(dependent)
         server.diagnostics.edited(file)
 
 

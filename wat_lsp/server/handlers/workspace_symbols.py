@@ -44,6 +44,7 @@ def register(server: WatServer) -> None:
 
     async def search(server: WatServer, params: types.WorkspaceSymbolParams) -> list[Json]:
         pattern = name_pattern(params.query)
+        await server.prepare_search()
         lists = await _all_symbols(server, on_disk)
         found: list[Json] = []
         for symbol, mangled in chain.from_iterable(lists):
@@ -70,7 +71,7 @@ async def _all_symbols(server: WatServer, on_disk: dict[Version, Symbols]) -> li
     }
     open_paths = {file.path for file in server.files.values()}
     known = dict(on_disk)
-    job = partial(_read, stale, server.roots, open_paths, set(known), server.encoding)
+    job = partial(_read, stale, server.project.roots, open_paths, set(known), server.encoding)
     read = await server.scheduler.run(job, title="Searching for symbols")
     known |= read.changed
     on_disk.clear()

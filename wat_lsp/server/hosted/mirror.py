@@ -29,6 +29,7 @@ class Mirror:
         self._host = host
         self._slots = asyncio.Semaphore(_MOST_AT_ONCE)
         self.copies: dict[Path, MirroredFile] = {}
+        self.tried: set[Path] = set()  # those that have been copied, or found missing
 
     async def fetch(self, paths: Iterable[Path]) -> None:
         """Brings these copies up to date, and removes those whose files are gone."""
@@ -53,6 +54,7 @@ class Mirror:
                 content = await self._host.read(path) if is_readable else None
             self.copies[path] = MirroredFile(stamp, content)
             store(path, self.copies[path])
+        self.tried.add(path)
 
 
 def store(path: Path, copy: MirroredFile | None) -> None:

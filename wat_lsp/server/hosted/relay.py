@@ -38,6 +38,9 @@ class Relay:
         self._writing = asyncio.Lock()  # so that the last build is the one that stays
         self.session = Session(self._listen, self._send, HostRunner(host, self._mirror.copies))
         self._server = self.session.server
+        self._server.project.is_at_hand = self._is_at_hand
+        self._server.prepare_search = self._copy_sources
+        self._wanted: set[Path] = set()  # links that are new, and are about to be fetched
 
     def _listen(self, receive: Receive, end: Callable[[], None]) -> None:
         self._server.tasks.start(self._admit_all(receive))
@@ -50,19 +53,32 @@ class Relay:
 
     async def _admit(self, receive: Receive, text: str) -> None:
         message = json.loads(text)
-        if message.get("method") == types.WORKSPACE_SYMBOL:
-            self._server.tasks.start(self._admit_search(receive, text))
-            return
         if paths := self._read_for(message):
             fetching = self._server.tasks.start(self._mirror.fetch(paths))
             is_build = message.get("id") in self._builds  # it must see what it would replace
             await asyncio.wait([fetching], timeout=None if is_build else _PATIENCE_SECONDS)
+            if message["method"] == types.TEXT_DOCUMENT_DID_OPEN:
+                path = path_of(message["params"]["textDocument"]["uri"])
+                assert path is not None
+                self._server.tasks.start(self._sources.fetch_near(path, self._server.project))
         receive([text])
 
-    async def _admit_search(self, receive: Receive, text: str) -> None:
-        """Passes on a search once its files are copied. Later messages overtake it meanwhile."""
-        await self._sources.fetch(self._server.roots)
-        receive([text])
+    async def _copy_sources(self) -> None:
+        """Copies what a search of the project reads. Later messages are handled meanwhile."""
+        await self._sources.fetch(self._server.project)
+
+    def _is_at_hand(self, path: Path) -> bool:
+        """Returns whether a file has been copied or found missing. If not, that is now done."""
+        if path not in self._mirror.tried:
+            if not self._wanted:
+                self._server.tasks.start(self._fetch_wanted())
+            self._wanted.add(path)
+        return path in self._mirror.tried
+
+    async def _fetch_wanted(self) -> None:
+        wanted, self._wanted = self._wanted, set()
+        await self._mirror.fetch(wanted)
+        self._server.refresh()
 
     def _read_for(self, message: dict[str, Any]) -> list[Path]:
         """Returns the files that the server may read to handle a message."""
@@ -91,7 +107,8 @@ class Relay:
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             paths = [file.path for file in self._server.files.values() if file.path]
-            await self._mirror.fetch(other for path in paths for other in companions(path))
+            needed = [other for path in paths for other in companions(path)]
+            await self._mirror.fetch([*needed, *self._server.project.linked_paths()])
 
     def _send(self, data: bytes) -> None:
         message = json.loads(data) if self._builds else {}

@@ -1,0 +1,53 @@
+"""An importer's diagnostics follow the other file, and the settings."""
+
+from tests.support.projects import write
+
+IMPORTER = '(import "lib" "f" (func $f)) (start $f)'
+EXPORTER = '(func (export "f") nop nop)'
+
+
+def codes(client, uri):
+    return [(one["code"], one["severity"]) for one in client.diagnostics(uri)]
+
+
+def test_they_follow_unsaved_declarations_and_no_edit_of_a_body(client, tmp_path):
+    write(tmp_path, {"lib.wat": EXPORTER})
+    importer = client.open(IMPORTER, (tmp_path / "main.wat").as_uri())
+    exporter = client.open(EXPORTER, (tmp_path / "lib.wat").as_uri())
+    client.sync()
+    client.unclaimed.clear()
+    client.edit(exporter, len(EXPORTER) - 1, len(EXPORTER) - 1, " (")
+    client.sync()
+    assert [one["params"]["uri"] for one in client.unclaimed] == [exporter]
+    client.edit(exporter, 0, len(client.texts[exporter]), EXPORTER.replace('"f"', '"g"'))
+    assert codes(client, importer) == [("unmet-import", 2)]
+    client.close(exporter)
+    assert codes(client, importer) == []
+
+
+def test_they_follow_the_disk_and_the_table(client, tmp_path):
+    importer = client.open(IMPORTER, (tmp_path / "main.wat").as_uri())
+    assert codes(client, importer) == []
+    other = client.open("", (tmp_path / "other.wat").as_uri())
+    for files, expected in [
+        ({"lib.wat": "(module)"}, [("unmet-import", 2)]),
+        ({"wat-lsp.toml": 'modules.lib = "l.wasm"'}, [("unknown-module", 1)]),
+        ({"l.wasm": '(func (export "f") (param i32))'}, [("import-mismatch", 1)]),
+    ]:
+        write(tmp_path, files)
+        client.save(other)  # which spares waiting for the next look at the disk
+        assert codes(client, importer) == expected
+
+
+def test_a_fix_exports_the_function_from_a_file_that_is_not_open(client, tmp_path):
+    write(tmp_path, {"lib.wat": "\ufeff;; é\r\n(func $f (param i32))"})
+    importer = client.open(IMPORTER, (tmp_path / "main.wat").as_uri())
+    (error,) = client.diagnostics(importer)
+    assert "its `$f` is not exported" in error["message"]
+    context = {"diagnostics": [], "only": ["quickfix"]}
+    params = {"textDocument": {"uri": importer}, "range": error["range"], "context": context}
+    (action,) = client.request("textDocument/codeAction", params)
+    (change,) = action["edit"]["documentChanges"]
+    assert change["textDocument"] == {"uri": (tmp_path / "lib.wat").as_uri(), "version": None}
+    at = {"line": 1, "character": len("(func $f")}
+    assert change["edits"] == [{"range": {"start": at, "end": at}, "newText": ' (export "f")'}]
