@@ -5,6 +5,7 @@ import zlib
 
 import wasmtime
 
+from tests.optimizer.idiom_programs import idiom_program
 from tests.optimizer.object_programs import object_program
 from tests.optimizer.programs import random_program
 from tests.optimizer.reference_programs import reference_program
@@ -45,6 +46,8 @@ def _assembled(write):
 GENERATORS = {
     "smith": smith_module,
     "programs": _assembled(random_program),
+    "idioms": _assembled(idiom_program),
+    "alias-idioms": _assembled(lambda seed: with_aliases(idiom_program(seed), seed)),
     "references": _assembled(reference_program),
     "objects": _assembled(object_program),
     "aliases": _assembled(lambda seed: with_aliases(random_program(seed), seed)),

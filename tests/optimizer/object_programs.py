@@ -5,6 +5,7 @@ import random
 PRELUDE = """(type $s (sub (struct (field i32) (field (mut i32)))))
   (type $t (sub $s (struct (field i32) (field (mut i32)) (field (mut (ref null $s))))))
   (type $u (sub $s (struct (field i32) (field (mut i32)) (field i64))))
+  (type $p (struct (field (mut i8)) (field (mut i16)) (field (mut (ref null $s)))))
   (type $unary (func (param i32) (result i32)))
   (import "host" "log" (func $log (param i32)))
   (import "host" "global" (global $one (mut i32))) (import "host" "global" (global $two (mut i32)))
@@ -40,8 +41,9 @@ class _Writer:
         setup = f"(local.set $a {self.made(1)})" if export else ""
         return f"""(func $f{self.index} {export} (param $n i32) {param} (result {self.result()})
           {local} (local $m i32) (local $i1 i32) (local $i2 i32)
-          (local $b {NULL_S}) (local $box {NULL_S})
-          {setup} (local.set $box {self.made(0)}) (local.set $b {self.made(0)})
+          (local $b {NULL_S}) (local $box {NULL_S}) (local $p (ref null $p))
+          {setup} (local.set $p (struct.new_default $p))
+          (local.set $box {self.made(0)}) (local.set $b {self.made(0)})
           {self.statements(2)} {self.number(2) if export else self.reference(2)})"""
 
     def result(self):
@@ -62,6 +64,9 @@ class _Writer:
             f"(global.set {self.pick(['$one', '$two'])} {number})",
             f"(global.set $kept {reference})",
             f"(drop {reference})",
+            f"(local.set $box {self.made(depth)}) (struct.set $s 1 (local.get $box) {number})",
+            f"(local.set $p {self.packed(depth)}) {self.set_packed(depth)} {self.set_packed(0)}",
+            self.set_packed(depth),
             f"{number} {reference} {self.number(0)} local.set $m local.set $b local.set $n",
         ]
         if depth:
@@ -70,6 +75,8 @@ class _Writer:
                 f"(if {number} (then {inner}))",
                 self.counted(inner, f"$i{depth}"),
                 f"(block (local.set $b (br_on_null 0 {reference})) {inner})",
+                f"(block (br_if 0 (ref.is_null (local.tee $b {reference})))"
+                f" (call $log (struct.get $s 0 (local.get {self.pick(['$a', '$b', '$b'])}))))",
                 f"(block {number} (br_if 0 {self.number(0)}) {inner} local.set $m)",
             ]
         return self.pick(choices)
@@ -91,6 +98,14 @@ class _Writer:
             *[f"(struct.new $t {fields} (global.get $inner))"] * 4,
         ])  # fmt: skip
 
+    def packed(self, depth):
+        fields = f"{self.number(depth - 1)} (i32.const 0x18765) {self.reference(0)}"
+        return self.pick(["(struct.new_default $p)", f"(struct.new $p {fields})"])
+
+    def set_packed(self, depth):
+        number = self.pick([self.number(depth), "(i32.const 0x1f0f1)"])
+        return f"(struct.set $p {self.pick('01')} (local.get $p) {number})"
+
     def number(self, depth):
         leaves = ["(local.get $n)", "(local.get $m)", "(global.get $one)", "(global.get $two)"]
         if depth <= 0:
@@ -107,6 +122,7 @@ class _Writer:
             lambda: f"(ref.eq {self.reference(depth - 1)} {self.reference(0)})",
             lambda: f"(i32.div_u (i32.const 9) (i32.add {self.number(depth - 1)} (i32.const 1)))",
             lambda: f"(call_indirect (type $unary) {self.number(depth - 1)} (i32.const {slot}))",
+            lambda: f"(struct.get_{self.pick('su')} $p {field} (local.get $p))",
             lambda: self.number(0),
         ])()  # fmt: skip
 
@@ -130,5 +146,9 @@ class _Writer:
             f"(block (result {NULL_S}) (drop ({branch} {inner})) {self.reference(0)})",
             f"(block (result {NULL_S}) (br_on_non_null 0 {inner}) {self.reference(0)})",
         ]
+        choices.append(
+            f"(if (result {NULL_S}) (ref.is_null (local.tee $b {inner}))"
+            f" (then {self.reference(0)}) (else (local.get {self.pick(['$a', '$b', '$b'])})))"
+        )
         callees = [f"(call $f{at} {self.number(depth - 1)} {inner})" for at in range(3)]
         return self.pick(choices + callees[: self.index])

@@ -25,7 +25,7 @@ _CONVERSIONS = {
 }  # fmt: skip
 
 
-def random_program(seed):
+def random_program(seed, writer=None):
     generator = random.Random(seed)
     signatures = []
     fields = [
@@ -40,14 +40,14 @@ def random_program(seed):
     count = generator.randint(1, 5)
     throws = generator.random() < 0.25
     for index in range(count):
-        function = _Function(generator, list(signatures), throws)
+        function = (writer or FunctionWriter)(generator, list(signatures), throws)
         exported = index == count - 1 or generator.random() < 0.3
         fields.append(function.text(f'$f{index} (export "f{index}")' if exported else f"$f{index}"))
         signatures.append((function.params, function.results))
     return "(module\n" + "\n".join(fields) + ")"
 
 
-class _Function:
+class FunctionWriter:
     def __init__(self, generator, callees, throws):
         self.random = generator
         self.callees = callees

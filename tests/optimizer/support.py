@@ -17,7 +17,7 @@ SURROUNDINGS = """
   (import "host" "give" (func $give (result i32)))
   (import "host" "take" (func $take (param i32)))
   (import "host" "pair" (func $pair (result i32 i32)))
-  (type $box (struct (field i32)))
+  (type $box (struct (field i32))) (type $cell (struct (field (mut i32)) (field (mut i8))))
   (memory 1) (tag $oops)
   (global $g (mut i32) (i32.const 0)) (global $seven i32 (i32.const 7))
 """

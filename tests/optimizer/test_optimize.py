@@ -39,7 +39,9 @@ def test_programs_with_references_behave_the_same(first):
     assert sum(assert_same_behaviour(bytes(program)) for program in programs) > BATCH
 
 
-@pytest.mark.parametrize("kind", ["objects", "aliases", "alias-echoes", "reference-echoes"])
+@pytest.mark.parametrize(
+    "kind", ["objects", "idioms", "aliases", "alias-echoes", "reference-echoes"]
+)
 def test_varied_programs_behave_the_same(kind):
     assert sum(assert_same_behaviour(GENERATORS[kind](seed)) for seed in range(8)) > 0
 

@@ -6,10 +6,11 @@ from wat_lsp.optimizer.effects import STACK, PassContext, refresh
 from wat_lsp.optimizer.node import GROUP, POP, BlockScope, CodeNode, constant, drop, mark, operator
 from wat_lsp.optimizer.operators import AND, I32_EQZ, MUL, OTHER, integer_op
 from wat_lsp.optimizer.tree import finalize
-from wat_lsp.wasm.code import NO_HINT, SWITCH, Instr
-from wat_lsp.wasm.instructions import Imm, Op
-from wat_lsp.wasm.ops import BR, BR_IF, ELSE, END, RETURN
-from wat_lsp.wasm.types import UNKNOWN
+from wat_lsp.wasm.code import NO_HINT, SWITCH, Detail, Instr
+from wat_lsp.wasm.instructions import OPS, Imm, Op
+from wat_lsp.wasm.ops import BR, BR_IF, ELSE, END, REF_NULL, RETURN, STRUCT_NEW
+from wat_lsp.wasm.subtyping import top
+from wat_lsp.wasm.types import ANY, NONE, UNKNOWN, ValType
 
 # Comparing gives up beyond this many bytes, so that repeated comparisons stay linear.
 _LARGEST_COMPARED: Final = 400
@@ -33,6 +34,27 @@ def apply(context: PassContext, op: Op, kids: list[CodeNode], source: Instr) -> 
 
 def integer(context: PassContext, value: int, width: int, source: Instr) -> CodeNode:
     return refresh(context, constant(integer_op(OTHER, width), value & (1 << width) - 1, source))
+
+
+def default_value(value_type: ValType, place: Instr) -> CodeNode:
+    """Returns the zero or null that a local or field of this type starts with."""
+    heap = value_type.heap
+    if heap is None:
+        return constant(OPS[f"{value_type.unpacked()}.const"], 0, place)
+    null = NONE.ref_null if top(heap) is ANY else value_type
+    source = Instr(REF_NULL, place.start, place.end)
+    source.detail = Detail()
+    source.detail.types = (null,)
+    return CodeNode(REF_NULL, source, 0, 1, null)
+
+
+def field_values(context: PassContext, made: CodeNode) -> list[CodeNode]:
+    """Returns a tree for each field of a `struct.new` or a `struct.new_default`."""
+    if made.op is STRUCT_NEW:
+        return list(made.kids)
+    definition = made.source.type
+    assert definition is not None
+    return [refresh(context, default_value(each.type, made.source)) for each in definition.fields]
 
 
 def dropped(context: PassContext, value: CodeNode) -> CodeNode:

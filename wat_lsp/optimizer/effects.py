@@ -13,7 +13,7 @@ from wat_lsp.optimizer.operators import DIV_S, KINDS, REM_U, is_integer, signifi
 from wat_lsp.wasm.instructions import Imm, Op, State
 from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.ops import CALL, GLOBAL_GET, LOCAL_GET
-from wat_lsp.wasm.types import FieldType
+from wat_lsp.wasm.types import STRUCT, FieldType
 
 BOUNDS: Final = 1  # may trap on a memory access; two such traps look the same
 TRAP: Final = 2  # may trap otherwise, throw, or never finish
@@ -36,6 +36,7 @@ class PassContext:
         self.is_final = is_final
         # By function index, for those that are known to do less than everything.
         self.calls: dict[int, tuple[int, int, int]] = {}  # flags, reads, writes
+        self.has_structs = any(each.kind is STRUCT for each in module.types)
         self.is_thorough = True  # False in a large module, which goes without the slowest steps
         self.catches = False  # whether the current function can catch an exception
         self.skipped: frozenset[str] = frozenset()  # the names of the passes to leave out
@@ -170,7 +171,7 @@ def _effects(op: Op) -> tuple[int, int, int]:
     if op.width:
         return BOUNDS, reads, writes
     flags = (TRAP if op.may_trap else 0) | (BRANCH if op.branches else 0)
-    return flags, reads | writes | (MEMORY if op.allocates else 0), writes
+    return flags, reads | writes, writes
 
 
 def _mask(state: int) -> int:

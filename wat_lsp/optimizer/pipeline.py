@@ -9,6 +9,7 @@ from wat_lsp.optimizer.node import Function
 from wat_lsp.optimizer.oversight import UNDONE, pass_name
 from wat_lsp.optimizer.passes.blocks import simplify_blocks
 from wat_lsp.optimizer.passes.branches import remove_unused_labels, simplify_branches
+from wat_lsp.optimizer.passes.branchless import avoid_branches
 from wat_lsp.optimizer.passes.coalesce import (
     coalesce_copies,
     coalesce_locals,
@@ -17,11 +18,14 @@ from wat_lsp.optimizer.passes.coalesce import (
 )
 from wat_lsp.optimizer.passes.constants import pool_constants, shorten_constants
 from wat_lsp.optimizer.passes.dead_code import remove_dead_code
+from wat_lsp.optimizer.passes.fresh_structs import initialize_fields
+from wat_lsp.optimizer.passes.hoist import hoist_operands
 from wat_lsp.optimizer.passes.ifs import simplify_ifs
 from wat_lsp.optimizer.passes.initialization import mend_initialization
 from wat_lsp.optimizer.passes.jumps import prefer_branches, simplify_jumps
 from wat_lsp.optimizer.passes.liveness import remove_dead_sets
-from wat_lsp.optimizer.passes.loops import rotate_loops
+from wat_lsp.optimizer.passes.loops import rotate_loops, step_first
+from wat_lsp.optimizer.passes.null_branches import branch_on_non_null, branch_on_null
 from wat_lsp.optimizer.passes.padding import remove_padding
 from wat_lsp.optimizer.passes.peephole import simplify_expressions
 from wat_lsp.optimizer.passes.propagate import propagate_values, reuse_values
@@ -29,6 +33,7 @@ from wat_lsp.optimizer.passes.references import sharpen_locals, simplify_referen
 from wat_lsp.optimizer.passes.returns import share_returns
 from wat_lsp.optimizer.passes.sink import sink_sets
 from wat_lsp.optimizer.passes.stack import abandon_values, join_sets, keep_on_stack
+from wat_lsp.optimizer.passes.stores import join_stores
 from wat_lsp.optimizer.passes.structs import split_structs
 from wat_lsp.optimizer.passes.tails import merge_tails
 from wat_lsp.optimizer.passes.unused_values import remove_unused_values
@@ -61,14 +66,14 @@ def simplify(context: PassContext, read: Reader, savings: Savings) -> Function:
     for _ in range(_MOST_ROUNDS):
         size = run.size
         run.changed = False
-        _round(run)
+        _round(context, run)
         if not run.changed or (size - run.size + 1) * _WORTHWHILE < size:
             break
     run.flat(LOCALS, order_locals)
     return run.conclude(savings)
 
 
-def _round(run: "Run") -> None:
+def _round(context: PassContext, run: "Run") -> None:
     run.flat(CONTROL, simplify_branches)
     run.flat(CONTROL, remove_unused_labels)
     run.flat(SINKING, join_sets)
@@ -76,7 +81,9 @@ def _round(run: "Run") -> None:
     run.flat(DEAD_CODE, remove_dead_sets)
     if run.tree(SINKING, sink_sets):
         run.flat(SINKING, remove_dead_sets)
-    run.tree(REFERENCES, split_structs)
+    if context.has_structs:
+        run.tree(REFERENCES, initialize_fields)
+        run.tree(REFERENCES, split_structs)
     run.tree(REFERENCES, sharpen_locals)
     run.tree(REFERENCES, simplify_references)
     run.tree(DEAD_CODE, remove_unused_values)
@@ -97,12 +104,23 @@ def finish(context: PassContext, read: Reader, savings: Savings) -> Function:
         run.flat(CONTROL, remove_unused_labels)
     if run.flat(LOCALS, use_fresh_zeros):
         run.tree(LOCALS, remove_unused_values)
+    if context.has_structs and run.tree(REFERENCES, branch_on_non_null):
+        run.flat(CONTROL, simplify_branches)
+    if context.is_thorough:
+        run.flat(CONTROL, step_first)
+        run.tree(EXPRESSIONS, join_stores)
+        run.tree(CONTROL, avoid_branches)
     run.tree(REUSE, reuse_values)
     run.flat(REUSE, pool_constants)
     run.tree(SINKING, sink_sets)
     if run.tree(CONTROL, prefer_branches):
         run.flat(CONTROL, simplify_branches)
+    if context.has_structs:
+        run.flat(REFERENCES, branch_on_null)
     run.flat(CONTROL, remove_unused_labels)
+    if context.is_thorough:
+        run.flat(SINKING, remove_dead_sets)
+        run.tree(SINKING, hoist_operands)
     for _ in range(_MOST_ROUNDS):
         run.flat(SINKING, remove_dead_sets)
         if not run.flat(SINKING, keep_on_stack):

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.optimizer.support import check, on_tree
-from wat_lsp.optimizer.passes.loops import rotate_loops
+from tests.optimizer.support import check, on_code, on_tree
+from wat_lsp.optimizer.passes.loops import rotate_loops, step_first
 
 STEP = "(call $effect) (local.set $x (i32.add (local.get $x) (i32.const 1)))"
 BELOW = "(i32.lt_u (local.get $x) (i32.const 9))"
@@ -25,3 +25,13 @@ def test_only_a_loop_that_is_sure_to_be_entered_tests_last(loop, rotated):
 def test_a_loop_with_another_way_round_stays():
     loop = f"(loop (br_if 1 {DONE}) {STEP} (br_if 0 (call $give)) (call $effect) (br 0))"
     check(on_tree(rotate_loops), START.format(0) + loop)
+
+
+def test_a_counter_steps_where_it_is_first_read():
+    step = "(i32.add (local.get $x) (i32.const 1))"
+    loop = "(loop (if (i32.lt_u {} (local.get $y)) (then {} (br 1))))"
+    before = loop.format("(local.get $x)", STEP)
+    after = loop.format(f"(local.tee $x {step})", "(call $effect)")
+    check(on_code(step_first), START.format(0) + before, START.format(-1) + after)
+    check(on_code(step_first), before)
+    check(on_code(step_first), f"{START.format(0)} (br_if 0 (call $give)) {before}")

@@ -1,6 +1,8 @@
 import pytest
 
 from tests.optimizer.support import check, on_code, on_tree
+from wat_lsp.optimizer.passes.fresh_structs import initialize_fields
+from wat_lsp.optimizer.passes.null_branches import branch_on_non_null, branch_on_null
 from wat_lsp.optimizer.passes.propagate import propagate_values
 from wat_lsp.optimizer.passes.references import sharpen_locals, simplify_references
 from wat_lsp.optimizer.passes.stack import join_sets
@@ -81,3 +83,54 @@ def test_what_was_just_written_is_known(written, read, known):
 )  # fmt: skip
 def test_a_set_joins_its_value(before, after):
     check(on_code(join_sets), before, after)
+
+
+def test_a_struct_of_defaults_and_packed_fields_is_split():
+    reads = [f"(call $take (struct.get_{sign} $cell 1 (local.get $r)))" for sign in "su"]
+    check(
+        on_tree(split_structs),
+        "(local $r (ref null $cell)) (local.set $r (struct.new_default $cell))"
+        f" (struct.set $cell 1 (local.get $r) (local.get $x)) {' '.join(reads)}",
+        "(local (ref null $cell) i32 i32) i32.const 0 i32.const 0 local.set 5 local.set 4"
+        " (local.set 5 (local.get $x)) (call $take (i32.extend8_s (local.get 5)))"
+        " (call $take (i32.and (local.get 5) (i32.const 255)))",
+    )
+
+
+@pytest.mark.parametrize(
+    ("made", "value", "whole"),
+    [
+        ("(struct.new_default $cell)", "(call $give)", "(call $give) (i32.const 0)"),
+        ("(struct.new $cell (i32.const 1) (local.get $x))", "(call $give)",
+         "(call $give) (local.get $x)"),
+        ("(struct.new $cell (i32.const 1) (global.get $g))", "(call $give)", None),
+        ("(struct.new $cell (call $give) (i32.const 1))", "(i32.const 2)", None),
+        ("(struct.new_default $cell)", "(ref.is_null (local.get $r))", None),
+    ],
+)  # fmt: skip
+def test_a_field_that_is_set_at_once_is_given_to_the_new_struct(made, value, whole):
+    start = "(local $r (ref null $cell)) (local.set $r {})"
+    before = f"{start.format(made)} (struct.set $cell 0 (local.get $r) {value})"
+    check(on_tree(initialize_fields), before, whole and start.format(f"(struct.new $cell {whole})"))
+
+
+def test_it_is_known_whether_a_local_was_given_null():
+    test = "(call $take (ref.is_null (local.get $r)))"
+    local, fill = "(local $r (ref null $box))", f"(local.set $r {NEW})"
+    after = f"{local} (call $take (i32.const 1)) {fill} (call $take (i32.const 0))"
+    check(on_tree(propagate_values), f"{local} {test} {fill} {test}", after)
+    check(on_tree(propagate_values), f"{local} (if (call $give) (then {fill})) {test}")
+
+
+def test_a_null_test_and_the_next_read_become_one_branch():
+    head = "(param $b (ref null $box)) (result (ref null $box))"
+    check(
+        on_tree(branch_on_non_null),
+        f"{head} (if (result (ref null $box)) (ref.is_null (local.get $b))"
+        f" (then {NEW}) (else (local.get $b)))",
+        f"{head} (block (result (ref null $box)) (br_on_non_null 0 (local.get $b)) {NEW})",
+    )
+    code = "(param $b {}) (br_if 0 (ref.is_null (local.get $b))) (drop (local.get $b))"
+    after = "(param $b anyref) (drop (br_on_null 0 (local.get $b)))"
+    check(on_code(branch_on_null), code.format("anyref"), after)
+    check(on_code(branch_on_null), code.format("externref"))

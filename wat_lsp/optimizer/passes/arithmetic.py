@@ -28,6 +28,7 @@ from wat_lsp.optimizer.operators import (
     is_integer,
 )
 from wat_lsp.optimizer.passes.accesses import fuse_with_mask
+from wat_lsp.optimizer.passes.logic import join_operands
 from wat_lsp.wasm.types import I64
 
 
@@ -87,6 +88,16 @@ def _with_constant(context: PassContext, node: CodeNode, width: int) -> bool:
     if kind == XOR and value == 1 and left.bits <= 1 and width == 32:
         node.become(apply(context, I32_EQZ, [left], node.source))
         return True
+    is_all_ones = value == (1 << width) - 1
+    if kind == MUL and is_all_ones and not left.flags & STACK:
+        node.op = integer_op(SUB, width)
+        with_kids(context, node, [integer(context, 0, width, right.source), left])
+        return True
+    if kind == XOR and is_all_ones and _is_single_bit(left):
+        left.op = integer_op(ROTL, width)
+        all_but_one = integer(context, -2, width, right.source)
+        node.become(with_kids(context, left, [all_but_one, left.kids[1]]))
+        return True
     if kind == AND and width == 64 and value == 0xFFFFFFFF:
         low = apply(context, WRAP, [left], node.source)
         node.become(apply(context, EXTEND_U, [low], node.source))
@@ -101,6 +112,10 @@ def _with_constant(context: PassContext, node: CodeNode, width: int) -> bool:
         if kind == REM_U or (kind == REM_S and is_natural):
             return _set(context, node, AND, left, value - 1, width)
     return False
+
+
+def _is_single_bit(node: CodeNode) -> bool:
+    return KINDS[node.op.number] == SHL and is_integer(node.kids[0]) and node.kids[0].value == 1
 
 
 def _set(
@@ -145,6 +160,8 @@ def _add_constant(context: PassContext, node: CodeNode, width: int) -> bool:
         start = integer(context, left.kids[0].value + total, width, left.kids[0].source)
         node.become(with_kids(context, left, [start, left.kids[1]]))
         return True
+    if _take_out_of_product(context, node, width):
+        return True
     operand = left.kids[0] if addend(left) else left
     if total == 0:
         node.become(operand)
@@ -156,6 +173,21 @@ def _add_constant(context: PassContext, node: CodeNode, width: int) -> bool:
     if operand is left and integer_size(value, width) + 1 >= node.kids[1].size:
         return False
     return _set(context, node, kind, operand, value, width)
+
+
+def _take_out_of_product(context: PassContext, node: CodeNode, width: int) -> bool:
+    """Makes `x * k + (a * k + b)` of `(x + a) * k + b`."""
+    product = node.kids[0]
+    kind = KINDS[product.op.number]
+    if (kind != MUL and kind != SHL) or not is_integer(product.kids[1]):
+        return False
+    inner, scale = product.kids
+    factor = scale.value if kind == MUL else 1 << scale.value % width
+    total = (addend(inner) * factor + addend(node)) & (1 << width) - 1
+    if not addend(inner) or integer_size(total, width) >= node.kids[1].size + inner.kids[1].size:
+        return False
+    with_kids(context, product, [inner.kids[0], scale])
+    return _set(context, node, ADD, product, total, width)
 
 
 def _sum(context: PassContext, node: CodeNode, width: int) -> bool:
@@ -202,9 +234,7 @@ def _without_constant(context: PassContext, node: CodeNode, width: int) -> bool:
         cancels = kind == SUB or kind == XOR
         node.become(integer(context, 0, width, node.source) if cancels else left)
         return True
-    if kind == AND and left.op is I32_EQZ and right.op is I32_EQZ:
-        either = apply(context, integer_op(OR, 32), [left.kids[0], right.kids[0]], node.source)
-        node.become(apply(context, I32_EQZ, [either], node.source))
+    if (kind <= SUB or AND <= kind <= XOR) and join_operands(context, node):
         return True
     if kind == SHR_S and left.bits < width:
         node.op = integer_op(SHR_U, width)

@@ -6,7 +6,6 @@ from wat_lsp.optimizer.build import (
     equal_trees,
     integer,
     negate,
-    negation_cost,
     with_kids,
 )
 from wat_lsp.optimizer.cost import integer_size
@@ -29,6 +28,7 @@ from wat_lsp.optimizer.operators import (
     LE_U,
     LT_S,
     LT_U,
+    MUL,
     NE,
     OR,
     REM_S,
@@ -38,6 +38,7 @@ from wat_lsp.optimizer.operators import (
     is_integer,
 )
 from wat_lsp.optimizer.passes.arithmetic import addend, constant_to_right
+from wat_lsp.optimizer.passes.logic import flag, negate_each_test
 from wat_lsp.wasm.ops import I32_CONST
 from wat_lsp.wasm.types import I32, UNKNOWN
 
@@ -110,7 +111,7 @@ def _simplify_zero_test(context: PassContext, node: CodeNode, width: int) -> boo
     elif kind == SUB or kind == XOR:
         operands = operand.kids
     else:
-        return simplify_condition(context, node)
+        return simplify_condition(context, node) or negate_each_test(context, node)
     node.op = integer_op(EQ, width)
     with_kids(context, node, operands)
     return True
@@ -133,6 +134,13 @@ def _keep_zeroness(context: PassContext, node: CodeNode) -> bool:
         node.become(node.kids[0].kids[0])
         return True
     kind = KINDS[node.op.number]
+    if kind == AND and node.type is I32 and max(node.kids[0].bits, node.kids[1].bits) <= 1:
+        for at, test in enumerate(node.kids):
+            if test.op is I32_EQZ and test.kids[0].op is I32_EQZ:
+                node.op = integer_op(MUL, 32)
+                node.kids[at] = test.kids[0].kids[0]
+                refresh(context, node)
+                return True
     if kind == REM_S and is_integer(node.kids[1]):
         divisor = node.kids[1]
         width = 32 if node.type is I32 else 64
@@ -173,26 +181,15 @@ def _select_as_arithmetic(context: PassContext, node: CodeNode) -> CodeNode | No
     first, second, condition = node.kids
     if first.op is I32_CONST and second.op is I32_CONST and abs(first.value - second.value) == 1:
         base = second if first.value > second.value else first
-        flag = _flag(context, condition, holds=base is second)
-        return apply(context, integer_op(ADD, 32), [flag, base], node.source)
+        test = flag(context, condition, holds=base is second)
+        return apply(context, integer_op(ADD, 32), [test, base], node.source)
     for known, other in ((second, first), (first, second)):
         if known.op is not I32_CONST:
             continue
         if known.value == 0 and (known is first or condition.bits <= 1):
-            flag = _flag(context, condition, holds=known is second)
-            return conjunction(context, other, flag, node.source)
+            test = flag(context, condition, holds=known is second)
+            return conjunction(context, other, test, node.source)
         if known.value == 1 and other.bits <= 1 and (known is second or condition.bits <= 1):
-            flag = _flag(context, condition, holds=known is first)
-            return apply(context, integer_op(OR, 32), [other, flag], node.source)
+            test = flag(context, condition, holds=known is first)
+            return apply(context, integer_op(OR, 32), [other, test], node.source)
     return None
-
-
-def _flag(context: PassContext, condition: CodeNode, holds: bool) -> CodeNode:
-    """Returns a tree that is exactly 1 if the condition holds (or fails), and otherwise 0."""
-    if holds and condition.bits <= 1:
-        return condition
-    if holds:
-        return apply(context, I32_EQZ, [_flag(context, condition, False)], condition.source)
-    if negation_cost(condition) == 0:
-        return negate(context, condition)
-    return apply(context, I32_EQZ, [condition], condition.source)

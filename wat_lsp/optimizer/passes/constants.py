@@ -1,5 +1,6 @@
 """Writes long constants in fewer bytes. This comes late, since it hides their values."""
 
+import math
 from typing import Final
 
 from wat_lsp.optimizer.cost import node_size
@@ -20,6 +21,12 @@ from wat_lsp.wasm.ops import (
 )
 
 _FROM_INTEGER: Final = {F32_CONST: OPS["f32.convert_i32_s"], F64_CONST: OPS["f64.convert_i32_s"]}
+_RECIPROCALS: Final = {
+    OPS[f"{each}.{one}"]: OPS[f"{each}.{other}"]
+    for each in ("f32", "f64")
+    for one, other in (("mul", "div"), ("div", "mul"))
+}
+_LARGEST_DIVISOR: Final = 4096  # the last power of two that is shorter than an f32
 _DEMOTE: Final = OPS["f32.demote_f64"]
 _PROMOTE: Final = OPS["f64.promote_f32"]
 _SPLATS: Final = [
@@ -58,14 +65,31 @@ def pool_constants(function: Function) -> bool:
 
 def shorten_constants(function: Function) -> bool:
     code: list[CodeNode] = []
-    for node in function.code:
+    for at, node in enumerate(function.code):
         if node.op.is_literal and node_size(node) > 4:
+            _invert_fraction(node, function.code[at + 1])
             code += shortest_form(node)
         else:
             code.append(node)
     changed = len(code) > len(function.code)
     function.code = code
     return changed
+
+
+def _invert_fraction(node: CodeNode, user: CodeNode) -> None:
+    """Makes `x / 4` of `x * 0.25`. With a power of two, that is exact."""
+    if node.op not in _FROM_INTEGER or user.op not in _RECIPROCALS:
+        return
+    number = abs(_number(node))
+    if 0 < number < 1 and math.frexp(number)[0] == 0.5 and number * _LARGEST_DIVISOR >= 1:
+        inverse = fold(_FROM_INTEGER[node.op], [int(1 / _number(node)) % (1 << 32)])
+        assert inverse is not None
+        node.value = inverse
+        user.op = _RECIPROCALS[user.op]
+
+
+def _number(node: CodeNode) -> float:
+    return FLOAT_FORMATS["f64" if node.op is F64_CONST else "f32"].decode(node.value)
 
 
 def shortest_form(node: CodeNode) -> list[CodeNode]:
@@ -97,7 +121,7 @@ def _other_forms(node: CodeNode) -> list[list[CodeNode]]:
             forms.append(_converted(node, EXTEND_U, I32_CONST, value))
         return forms
     is_double = node.op is F64_CONST
-    number = FLOAT_FORMATS["f64" if is_double else "f32"].decode(value)
+    number = _number(node)
     if abs(number) < 1 << 31 and fold(_FROM_INTEGER[node.op], [int(number) % (1 << 32)]) == value:
         forms.append(_converted(node, _FROM_INTEGER[node.op], I32_CONST, int(number) % (1 << 32)))
     single = fold(_DEMOTE, [value]) if is_double else None

@@ -153,12 +153,14 @@ def prefer_branches(tree: CodeTree) -> bool:
     changed = False
     for node in tree.constructs:
         scope = node.scope
-        if node.op is not IF or len(scope.arms) > 1 or scope.params or scope.uses:
+        if node.op is not IF or scope.params or scope.uses:
             continue
         arm = scope.arms[0]
         condition = node.kids[0]
         target = jump_target(arm[0], tree.function.scope) if len(arm) == 1 else None
-        if target is not None and len(arm[0].kids) == 1:
+        if len(scope.arms) > 1:
+            changed = _leave_with_value(context, node) or changed
+        elif target is not None and len(arm[0].kids) == 1:
             value = arm[0].kids[0]
             if is_pure(value) and commute(value, condition):
                 leave = branch(context, BR_IF, target, [value, condition], arm[0].source)
@@ -171,3 +173,20 @@ def prefer_branches(tree: CodeTree) -> bool:
             node.become(group(context, [leave, *arm], node))
             changed = True
     return changed
+
+
+def _leave_with_value(context: PassContext, node: CodeNode) -> bool:
+    """Makes a `br_if` of an arm that is only a value, where an outer label takes that value."""
+    scope = node.scope
+    label, condition = scope.exit, node.kids[0]
+    if label is None or label is scope or node.pushes != 1:
+        return False
+    for side in range(1 if negation_cost(condition) > 0 else 2):
+        arm = scope.arms[side]
+        if len(arm) == 1 and is_pure(arm[0]) and commute(arm[0], condition):
+            test = negate(context, condition) if side else condition
+            leave = branch(context, BR_IF, label, [arm[0], test], node.source)
+            leave.hint = opposite_hint(node.hint) if side else node.hint
+            node.become(group(context, [dropped(context, leave), *scope.arms[1 - side]], node))
+            return True
+    return False

@@ -1,16 +1,19 @@
-"""Moves a loop's test to its end, if the first turn is sure to pass it."""
+"""Turns loops so that a counter's step and its test come together."""
 
 from wat_lsp.optimizer.build import are_statements, branch, negate, opposite_hint, set_arms
+from wat_lsp.optimizer.cost import integer_size
 from wat_lsp.optimizer.effects import is_pure
-from wat_lsp.optimizer.node import CodeNode
-from wat_lsp.optimizer.operators import fold_node
+from wat_lsp.optimizer.node import CodeNode, Function
+from wat_lsp.optimizer.operators import ADD, KINDS, SUB, fold_node
 from wat_lsp.optimizer.passes.numbering import NOT_CONSTANT, Numbering
 from wat_lsp.optimizer.tree import CodeTree
 from wat_lsp.wasm.code import NO_HINT
-from wat_lsp.wasm.ops import BLOCK, BR, BR_IF, IF, LOCAL_GET, LOOP
+from wat_lsp.wasm.instructions import Imm
+from wat_lsp.wasm.ops import BLOCK, BR, BR_IF, I32_CONST, IF, LOCAL_GET, LOCAL_SET, LOCAL_TEE, LOOP
 
 
 def rotate_loops(tree: CodeTree) -> bool:
+    """Moves a loop's test to its end, if the first turn is sure to pass it."""
     candidates = {node for node in tree.constructs if node.op is LOOP and _tests_first(node)}
     if not candidates:
         return False
@@ -80,3 +83,56 @@ def _rotate(tree: CodeTree, loop: CodeNode) -> None:
         again.hint = opposite_hint(test.hint)
         leave = branch(context, BR, test.targets[0], [], test.source)
         set_arms(context, loop, [[*items[1:-1], again, leave]])
+
+
+def step_first(function: Function) -> bool:
+    """Moves a counter's step from the end of a loop to its first read, and starts a step back."""
+    code = function.code
+    starts = {node.scope: at for at, node in enumerate(code) if node.op is LOOP}
+    steps: dict[int, int] = {}  # by the place of a read: where the step that replaces it begins
+    for at, node in enumerate(code if starts else []):
+        if node.op is not BR or not node.targets[0].is_loop or node.targets[0].uses > 1:
+            continue
+        start = starts[node.targets[0]]
+        if at - start <= 4 or not _is_step(code[at - 4 : at]):
+            continue
+        _, size, operation, write = code[at - 4 : at]
+        read = _next_mention(code, start, 1, write.index)
+        setup = _next_mention(code, start, -1, write.index)
+        if min(read, setup) < 0 or read >= at - 4 or code[read].op is not LOCAL_GET:
+            continue
+        first = code[setup - 1]
+        if code[setup].op is not LOCAL_SET or first.op is not I32_CONST:
+            continue
+        back = -size.value if KINDS[operation.op.number] == ADD else size.value
+        earlier = (first.value + back) & 0xFFFFFFFF
+        if integer_size(earlier, 32) <= integer_size(first.value, 32) + 1:
+            first.value = earlier
+            write.op, write.pushes, write.type = LOCAL_TEE, 1, first.type
+            steps[read] = at - 4
+    if steps:
+        moved = {begin + offset for begin in steps.values() for offset in range(4)}
+        function.code = []
+        for at, node in enumerate(code):
+            if at in steps:
+                function.code += code[steps[at] : steps[at] + 4]
+            elif at not in moved:
+                function.code.append(node)
+    return len(steps) > 0
+
+
+def _is_step(code: list[CodeNode]) -> bool:
+    read, size, operation, write = code
+    is_sum = size.op is I32_CONST and ADD <= KINDS[operation.op.number] <= SUB
+    return is_sum and read.op is LOCAL_GET and write.op is LOCAL_SET and read.index == write.index
+
+
+def _next_mention(code: list[CodeNode], start: int, direction: int, index: int) -> int:
+    """Returns the nearest place that names a local, or -1 if control may come or go before it."""
+    for at in range(start + direction, len(code) if direction > 0 else -1, direction):
+        op = code[at].op
+        if op.imm == Imm.LOCAL and code[at].index == index:
+            return at
+        if op is not BLOCK and (op.nesting or op.divides or op.may_throw or code[at].targets):
+            break
+    return -1

@@ -23,13 +23,16 @@ from wat_lsp.wasm.code import sole_literal
 from wat_lsp.wasm.evaluate_integer import signed
 from wat_lsp.wasm.instructions import OPS, Imm, Op, State
 from wat_lsp.wasm.ops import (
+    CALL,
     ELSE,
     GLOBAL_GET,
     GLOBAL_SET,
+    I32_CONST,
     IF,
     LOCAL_GET,
     LOOP,
     REF_AS_NON_NULL,
+    REF_IS_NULL,
     REF_NULL,
     SELECT,
     STRUCT_GET,
@@ -77,13 +80,15 @@ class Numbering:
         self._targets: dict[ValType, int] = {}  # numbers for the types that are cast to
         self._holders = [-1]
         self.constants = [NOT_CONSTANT]  # by number
+        self.null = self._fresh()
+        self._non_null: set[int] = set()
         self._scratch = tree.root.copy()
         for index in range(tree.function.param_count, self._count):
             value_type = self._types[index]
             if value_type.heap is None:
                 self._assign(index, self._constant(constant_op(value_type), 0))
             elif value_type.nullable:
-                self._assign(index, self._look_up((REF_NULL.number, 0, 0, 0)))
+                self._assign(index, self.null)
 
     def held_by(self, index: int) -> int:
         return self._state[index] if index < self._count else UNNUMBERED
@@ -100,6 +105,8 @@ class Numbering:
             number = self.held_by(node.index) if op is LOCAL_GET else node.kids[0].number
             node.number = number or self._fresh()
             self._assign(node.index, node.number)
+            if op is not LOCAL_GET and not node.kids[0].type.defaultable:
+                self._non_null.add(node.number)
         elif op.is_literal:
             node.number = self._constant(op, node.value)
         elif op.opens or op.closes or op.divides:
@@ -156,9 +163,15 @@ class Numbering:
             if not kid.number:
                 return UNNUMBERED
         if op is REF_NULL:
-            return self._look_up((op.number, 0, 0, 0))
+            return self.null
+        if op is REF_IS_NULL and not kids[0].flags:
+            is_null = kids[0].number == self.null
+            if is_null or kids[0].number in self._non_null:
+                return self._constant(I32_CONST, int(is_null))
         if op is GLOBAL_GET:
             return self._global(node)
+        if op is CALL and node.type.heap is None:
+            return self._call(node)
         if op.imm == Imm.MEMARG and not op.atomic:
             return self._look_up(self._load_key(op, node))
         if op.imm == Imm.FIELD and self._context.is_final:
@@ -186,6 +199,16 @@ class Numbering:
         if mirrored is not None and second < first:
             return self._look_up((mirrored.number, second, first, 0))
         return self._look_up((op.number, first, second, 0))
+
+    def _call(self, node: CodeNode) -> int:
+        """Numbers a call that writes nothing by its arguments and the state that it reads."""
+        reads = self._context.calls[node.index][1]
+        of_globals = self._version(self._count) if reads & GLOBALS else 0
+        of_memory = self._version(self._count + 1) if reads & MEMORY else 0
+        number = self._look_up((CALL.number, node.index, of_globals, of_memory))
+        for kid in node.kids:
+            number = self._look_up((CALL.number, -1, number, kid.number))
+        return number
 
     def _load_key(self, load: Op, access: CodeNode) -> tuple[int, int, int, int]:
         place = load.number + (access.index << 10)

@@ -1,14 +1,14 @@
 """Uses what value numbering knows: constants, copies, needless sets and repeated expressions."""
 
-from wat_lsp.optimizer.build import with_kids
+from wat_lsp.optimizer.build import default_value, with_kids
 from wat_lsp.optimizer.effects import BRANCH, STACK, PassContext, refresh
 from wat_lsp.optimizer.node import CodeNode, Function, constant, drop, local_access
 from wat_lsp.optimizer.passes.numbering import NOT_CONSTANT, Numbering
 from wat_lsp.optimizer.passes.peephole import become_constant, constant_op
 from wat_lsp.optimizer.tree import CodeTree
-from wat_lsp.wasm.ops import LOCAL_GET, LOCAL_SET, LOCAL_TEE
-from wat_lsp.wasm.subtyping import matches
-from wat_lsp.wasm.types import UNKNOWN
+from wat_lsp.wasm.ops import LOCAL_GET, LOCAL_SET, LOCAL_TEE, REF_NULL
+from wat_lsp.wasm.subtyping import matches, top
+from wat_lsp.wasm.types import ANY, NONE, UNKNOWN
 
 
 def propagate_values(tree: CodeTree) -> bool:
@@ -79,6 +79,13 @@ def _replace(tree: CodeTree, numbering: Numbering, node: CodeNode, sole_read: bo
             node.become(refresh(context, constant(constant_op(node.type), value, node.source)))
             return True
         if become_constant(context, node, value):
+            return True
+    heap = node.type.heap
+    if node.number == numbering.null and heap is not None and top(heap) is ANY:
+        if node.op is REF_NULL and heap is NONE:
+            return False
+        if node.type.nullable:
+            node.become(refresh(context, default_value(node.type, node.source)))
             return True
     return (node.size > 2 or node.op is LOCAL_GET) and _read_holder(tree, numbering, node)
 

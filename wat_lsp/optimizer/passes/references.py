@@ -85,7 +85,10 @@ def _rewrite(context: PassContext, node: CodeNode) -> bool:
             return False
         node.become(kid.kids[0])
     else:
-        return _decide(context, node, _outcome(node, kid.type))
+        # A test leaves nothing behind, and so can go by more than the type of a local.
+        value = kid.kids[0] if kid.op is ops.LOCAL_TEE and not node.targets else kid
+        operand = kid.type if value.type.heap is None else value.type
+        return _decide(context, node, _outcome(node, operand))
     return True
 
 

@@ -4,7 +4,18 @@ from typing import Final
 
 from wat_lsp.optimizer.node import CodeNode, Function
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import DROP, LOCAL_GET, LOCAL_SET, LOCAL_TEE, NOP, REF_NULL, TRY, TRY_TABLE
+from wat_lsp.wasm.ops import (
+    DROP,
+    LOCAL_GET,
+    LOCAL_SET,
+    LOCAL_TEE,
+    NOP,
+    REF_NULL,
+    RETURN,
+    TRY,
+    TRY_TABLE,
+)
+from wat_lsp.wasm.types import UNKNOWN
 
 _MOST_PENDING: Final = 24
 
@@ -127,12 +138,31 @@ def _follow(node: CodeNode, at: int, makers: list[int], bases: list[int]) -> Non
 
 
 def abandon_values(function: Function) -> bool:
-    """Removes a `drop` when the arm branches away before anything needs the stack below."""
+    """Removes a `drop` when the arm branches away before anything needs the stack below.
+
+    A function gets a final `return` if that spares several.
+    """
+    code = function.code
+    last = code[-1]
+    dropping = _find_abandoned(code)
+    if len(code) > 1 and not code[-2].op.terminates:
+        leave = CodeNode(RETURN, last.source, len(function.scope.results), 0, UNKNOWN)
+        leave.height = last.height
+        returning = [*code[:-1], leave, last]
+        more = _find_abandoned(returning) if sum([node.op is DROP for node in code]) > 1 else []
+        if len(more) > len(dropping) + 1:
+            function.code, dropping = returning, more
+    for node in dropping:
+        node.op = NOP
+    return len(dropping) > 0
+
+
+def _find_abandoned(code: list[CodeNode]) -> list[CodeNode]:
     # Going backwards, for each open arm: the lowest height that its rest reaches down to, or
     # -1 if it finishes, and so needs the stack to be exact.
     floors = [-1]
-    changed = False
-    for node in reversed(function.code):
+    drops: list[CodeNode] = []
+    for node in reversed(code):
         op = node.op
         if op.closes:
             floors.append(-1)
@@ -143,7 +173,6 @@ def abandon_values(function: Function) -> bool:
                 floors.pop()
             floor = node.height - node.pops
             if op is DROP and floors[-1] >= floor:
-                node.op = NOP
-                changed = True
+                drops.append(node)
             floors[-1] = floor if op.terminates else min(floors[-1], floor)
-    return changed
+    return drops

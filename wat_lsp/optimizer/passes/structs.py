@@ -1,13 +1,19 @@
 """Keeps in locals the fields of a struct that never leaves its local."""
 
-from wat_lsp.optimizer.build import group, with_kids
-from wat_lsp.optimizer.effects import local_bit
+from typing import Final
+
+from wat_lsp.optimizer.build import apply, field_values, group, integer, with_kids
+from wat_lsp.optimizer.effects import PassContext, local_bit, named_field
 from wat_lsp.optimizer.node import CodeNode, local_access
+from wat_lsp.optimizer.operators import AND, integer_op
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.tree import STACKED, CodeTree
-from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import LOCAL_GET, LOCAL_SET, LOCAL_TEE, STRUCT_GET, STRUCT_NEW
-from wat_lsp.wasm.types import DefType
+from wat_lsp.wasm.instructions import OPS, Imm
+from wat_lsp.wasm.ops import LOCAL_GET, LOCAL_SET, LOCAL_TEE, STRUCT_NEW, STRUCT_NEW_DEFAULT
+from wat_lsp.wasm.types import I8, DefType
+
+_GET_SIGNED: Final = OPS["struct.get_s"]
+_GET_UNSIGNED: Final = OPS["struct.get_u"]
 
 
 def split_structs(tree: CodeTree) -> bool:
@@ -23,7 +29,7 @@ def split_structs(tree: CodeTree) -> bool:
     for index in _confined(tree, kinds):
         firsts[index] = len(function.locals)
         for field in kinds[index].fields:
-            function.add_local(field.type)
+            function.add_local(field.type.unpacked())
     accesses = {node for node in tree.nodes if _accessed_local(node) in firsts}
     for node in tree.nodes:
         if node.op is LOCAL_SET and node.index in firsts:
@@ -34,12 +40,11 @@ def split_structs(tree: CodeTree) -> bool:
 
 
 def _made_type(node: CodeNode) -> DefType | None:
-    """Returns the type of the new struct that a node puts in a local, unless a field is packed."""
-    if node.op.imm != Imm.LOCAL or not node.kids or node.kids[0].op is not STRUCT_NEW:
+    """Returns the type of the new struct that a node puts in a local."""
+    if node.op.imm != Imm.LOCAL or not node.kids:
         return None
-    made = node.kids[0].source.type
-    assert made is not None
-    return made if all(each.type.unpacked() is each.type for each in made.fields) else None
+    made = node.kids[0]
+    return made.source.type if made.op is STRUCT_NEW or made.op is STRUCT_NEW_DEFAULT else None
 
 
 def _accessed_local(node: CodeNode) -> int:
@@ -68,7 +73,7 @@ def _confined(tree: CodeTree, kinds: dict[int, DefType]) -> list[int]:
 
 def _initialize(tree: CodeTree, write: CodeNode, first: int) -> list[CodeNode]:
     """Returns the operands of a `struct.new`, and then the sets that take them off the stack."""
-    operands = write.kids[0].kids
+    operands = field_values(tree.context, write.kids[0])
     items = list(operands)
     for index in range(first + len(operands) - 1, first - 1, -1):
         store = local_access(LOCAL_SET, index, tree.function.locals[index], write.source)
@@ -79,8 +84,19 @@ def _initialize(tree: CodeTree, write: CodeNode, first: int) -> list[CodeNode]:
 def _access(tree: CodeTree, node: CodeNode, first: int) -> None:
     holder = node.kids[0]
     index = first + node.source.field
-    op = LOCAL_GET if node.op is STRUCT_GET else LOCAL_SET
+    op = LOCAL_GET if node.pushes else LOCAL_SET
     access = local_access(op, index, tree.function.locals[index], node.source)
     items = _initialize(tree, holder, first) if holder.op is LOCAL_TEE else []
-    items.append(with_kids(tree.context, access, node.kids[1:]))
+    items.append(unpack(tree.context, node, with_kids(tree.context, access, node.kids[1:])))
     node.become(group(tree.context, items, node))
+
+
+def unpack(context: PassContext, access: CodeNode, value: CodeNode) -> CodeNode:
+    """Returns what an access gives if `value` was put in its field, which may be packed."""
+    bits = 8 if named_field(access).type is I8 else 16
+    if access.op is _GET_SIGNED:
+        return apply(context, OPS[f"i32.extend{bits}_s"], [value], access.source)
+    if access.op is _GET_UNSIGNED:
+        mask = integer(context, (1 << bits) - 1, 32, access.source)
+        return apply(context, integer_op(AND, 32), [value, mask], access.source)
+    return value

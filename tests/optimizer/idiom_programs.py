@@ -1,0 +1,114 @@
+"""Random programs made of the idioms that single rules look for, and of near misses."""
+
+from tests.optimizer.programs import GO_ON, FunctionWriter, random_program
+
+_BOUNDS = (0, 0, 1, 2, 7, 8, 48, 64, 255, -1, -1, -2, -(2**31), 2**31 - 1)
+_TESTS = "eq ne lt_s lt_u gt_s gt_u le_s le_u ge_s ge_u"
+_FRACTIONS = "0.5 0.25 -0.125 0x1p-12 0x1p-13 0.75 0.1 0.3 0.001 -0.05"
+
+
+def idiom_program(seed):
+    return random_program(seed, _IdiomWriter)
+
+
+class _IdiomWriter(FunctionWriter):
+    def statement(self, depth):
+        if self.random.random() < 0.5:
+            return super().statement(depth)
+        idioms = [self.update, self.stores, self.swap, self.counted_loop, self.set_and_branch]
+        return self.random.choice([*idioms, self.logged_test])(max(depth - 1, 0))
+
+    def expression(self, kind, depth):
+        if self.random.random() < 0.6:
+            return super().expression(kind, depth)
+        if kind == "f64":
+            fraction = f"(f64.const {self.word(_FRACTIONS)})"
+            return f"(f64.{self.word('mul div')} {self.value(kind, depth)} {fraction})"
+        if kind == "i32" and self.random.random() < 0.5:
+            return self.tests(depth)
+        return self.common_factor(kind, depth)
+
+    def bound(self, kind="i32"):
+        return f"({kind}.const {self.random.choice(_BOUNDS)})"
+
+    def get(self):
+        return f"(local.get {self.local('i32')})"
+
+    def tests(self, depth):
+        tested = self.random.choice([self.get(), self.get(), self.value("i32", min(depth, 1))])
+        text, name, bound = "", self.word(_TESTS), self.bound()
+        for _ in range(self.random.randint(1, 4)):
+            if self.random.random() < 0.3:
+                tested = self.get()
+            else:
+                name, bound = self.word(_TESTS), self.bound()
+            test = self.random.choice([f"(i32.{name} {tested} {bound})"] * 4 + [tested])
+            test = f"(i32.eqz {test})" if self.random.random() < 0.25 else test
+            text = f"(i32.{self.word('and and or or xor')} {text} {test})" if text else test
+        return f"(i32.eqz {text})" if self.random.random() < 0.3 else text
+
+    def logged_test(self, depth):
+        return f"(call $log {self.tests(depth)})"
+
+    def common_factor(self, kind, depth):
+        inner, factor = self.word("mul shl shr_u shr_s and or xor rotl"), self.bound(kind)
+        first = self.random.choice(
+            [self.value(kind, depth), f"({kind}.add {self.value(kind, depth)} {self.bound(kind)})"]
+        )
+        second = self.random.choice(
+            [f"({kind}.{inner} {self.value(kind, depth)} {factor})", self.bound(kind)]
+        )
+        return (
+            f"({kind}.{self.word('add sub and or xor')} ({kind}.{inner} {first} {factor}) {second})"
+        )
+
+    def update(self, depth):
+        space, name = self.random.choice([("local", self.local("i32")), ("global", "$i32")])
+        step = self.random.choice(["(i32.const 1)", self.value("i32", 0)])
+        changed = f"(i32.{self.word('add add sub or xor mul')} ({space}.get {name}) {step})"
+        value = self.random.choice([changed, changed, "(i32.const 0)"])
+        condition = self.random.choice([self.tests(depth), self.value("i32", depth + 1)])
+        return f"{condition} (if (then ({space}.set {name} {value})))"
+
+    def stores(self, depth):
+        width, name = self.random.choice(
+            [(1, "i32.store8"), (2, "i64.store16"), (4, "i32.store"), (4, "f32.store")]
+        )
+        start = self.random.choice([0, 3, 60, 60, 100, 65536 - 3 * width])
+        step = self.random.choice([width, width, width, 1, -width if start > 20 else width])
+        return " ".join(
+            f"({name} (i32.const {start + step * at}) {self.bound(name[:3])})"
+            for at in range(self.random.randint(2, 4))
+        )
+
+    def swap(self, depth):
+        kept = self.local("i32")
+        places = [self.address(0) for _ in range(2)]
+        return (
+            f"(local.set {kept} (i32.load8_u {places[0]})) {self.statement(0)}"
+            f" (i32.store8 {places[0]} (i32.load8_u {places[1]}))"
+            f" (i32.store8 {places[1]} (local.get {kept}))"
+        )
+
+    def counted_loop(self, depth):
+        counter = self.local("i32")
+        self.labels += [[], None]
+        before, body = self.statement(0), self.statement(depth)
+        del self.labels[-2:]
+        get = f"(local.get {counter})"
+        test = f"(i32.{self.word(_TESTS)} {get} {self.random.choice([self.get(), self.bound()])})"
+        place = f"(i32.add (i32.shl {get} (i32.const {self.word('0 0 2')})) {self.bound()})"
+        return (
+            f"(local.set {counter} {self.bound()}) (block (loop {self.random.choice(['', before])}"
+            f" (br_if 1 {test}) (br_if 1 (i32.eqz {GO_ON})) (call $log {get}) {body}"
+            f" {self.random.choice(['', '', f'(call $log (i32.load8_u {place}))'])}"
+            f" (local.set {counter} (i32.{self.word('add sub')} {get} {self.bound()})) (br 0)))"
+        )
+
+    def set_and_branch(self, depth):
+        self.labels += [[], []]
+        sets = [f"(local.set {self.local('i32')} {self.value('i32', 1)})" for _ in range(2)]
+        self.labels.pop()
+        text = f"{self.tests(0)} (if (then {' '.join(sets)} (br 1))) {self.statement(depth)}"
+        self.labels.pop()
+        return f"(block {text})"
