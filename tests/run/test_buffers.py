@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from wat_lsp.run.buffers import parse_read, parse_write, texts_at
+from wat_lsp.run.buffers import parse_read, parse_write, read_call, spell_buffer, texts_at
 from wat_lsp.run.launch import launch
 from wat_lsp.run.records import Buffer, CannotRun, MemoryRange, NamedSource, Request
 from wat_lsp.run.values import ValueKind, WasmValue, group_literals
@@ -83,3 +83,27 @@ def test_a_range_has_to_be_in_the_memory():
         outcome(text, writes=(Buffer(65535, b"xy"),))
     with pytest.raises(CannotRun, match="no memory"):
         outcome('(func (export "_start"))', reads=(MemoryRange(0, 1),))
+
+
+def test_a_buffer_can_name_its_memory():
+    text = """(memory 1) (memory $heap (export "a:b") 1) (func (export "_start")
+      (i32.store8 (i32.const 0) (i32.load8_u $heap (i32.const 3))))"""
+    reads = tuple(map(parse_read, ["0:1", "1:3:1", "heap:3:1", "a:b:3:1"]))
+    ended = outcome(text, writes=(parse_write("$heap:3=x", Path()),), reads=reads)
+    assert [spell_buffer(one).split("\n")[0] for one in ended.buffers] == [
+        '0:1 "x"', '1:3:1 "x"', 'heap:3:1 "x"', 'a:b:3:1 "x"',
+    ]  # fmt: skip
+    with pytest.raises(CannotRun, match=r"no memory is called `2`; the module has `0`, `\$heap`"):
+        outcome(text, reads=(parse_read("2:0:1"),))
+
+
+def test_a_line_has_buffers_unless_it_is_a_command_line():
+    line = r"8 --write 8=a\00 '--write=9=b c' --read 8:2 2"
+    assert read_call(line, [], ["0:1"], "f", Path()) == (
+        ("8", "2"),
+        (Buffer(8, b"a\0"), Buffer(9, b"b c")),
+        (MemoryRange(8, 2), MemoryRange(0, 1)),
+    )
+    assert read_call("--read x", [], [], "_start", Path()) == (("--read", "x"), (), ())
+    with pytest.raises(CannotRun, match="is not ADDRESS:LENGTH"):
+        read_call("1 --read", [], [], "f", Path())

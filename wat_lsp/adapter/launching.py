@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from wat_lsp.adapter.wire import Arguments
-from wat_lsp.run.buffers import parse_read, parse_write
+from wat_lsp.run.buffers import CallLine, read_call
 from wat_lsp.run.debug.records import Refused, ScriptRequest
 from wat_lsp.run.records import EDITOR_OPTIONS, MEMORY_LIMIT, NamedSource, Request, UnknownImports
-from wat_lsp.run.values import split_arguments
 from wat_lsp.workspace.document import DocumentCopy
 
 
@@ -56,10 +55,11 @@ def read_launch(arguments: Arguments, load: Load) -> Launch:
     if stepping not in (None, *_STEPPINGS):
         raise Refused('`stepping` has to be "instruction" or "line"')
     program = load(resolve(arguments.required("program", str)))
+    call = _call_line(arguments, Path(folder))
     request = _kind_of_request(arguments, program)(
         program.source,
         arguments.optional("invoke", str),
-        _words(arguments),
+        call.words,
         tuple(f"{resolve(host)}::{guest or host}" for host, _, guest in grants),
         tuple(arguments.strings_by_name("env").items()),
         tuple((name, load(resolve(path)).source) for name, path in preloads.items()),
@@ -68,8 +68,8 @@ def read_launch(arguments: Arguments, load: Load) -> Launch:
         (arguments.optional("stdin", str) or "").encode(errors="replace"),
         arguments.optional("argv0", str),
         option_names=EDITOR_OPTIONS,
-        writes=tuple(parse_write(one, Path(folder)) for one in arguments.items("write", str)),
-        reads=tuple(map(parse_read, arguments.items("read", str))),
+        writes=call.writes,
+        reads=call.reads,
     )
     stops_on_entry, never_stops = (
         arguments.optional(one, bool) for one in ("stopOnEntry", "noDebug")
@@ -98,10 +98,9 @@ def _kind_of_request(arguments: Arguments, program: Loaded) -> Callable[..., Req
     )
 
 
-def _words(arguments: Arguments) -> tuple[str, ...]:
-    """Returns the words of `args`, which is a list, or one line as a user has typed it."""
+def _call_line(arguments: Arguments, folder: Path) -> CallLine:
+    """Reads `args`, which is a list or one line as a user has typed it, and `write` and `read`."""
     line = arguments.members.get("args")
-    try:
-        return split_arguments(line) if isinstance(line, str) else (*arguments.items("args", str),)
-    except ValueError as reason:
-        raise Refused(f"cannot read the arguments: {str(reason).lower()}") from None
+    given = line if isinstance(line, str) else arguments.items("args", str)
+    writes, reads = (arguments.items(name, str) for name in ("write", "read"))
+    return read_call(given, writes, reads, arguments.optional("invoke", str), folder)

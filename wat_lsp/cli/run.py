@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Final
 
@@ -10,12 +11,13 @@ import click
 from wat_lsp.cli.shared import run_options
 from wat_lsp.cli.shared.arguments import PATH
 from wat_lsp.cli.shared.batch import run_on_inputs
-from wat_lsp.cli.shared.console import Failure, complain, wants_color, write, write_error
+from wat_lsp.cli.shared.console import Failure, complain, printable, wants_color, write, write_error
 from wat_lsp.cli.shared.inputs import InputFile
 from wat_lsp.cli.shared.loading import load_only_module
-from wat_lsp.run.buffers import parse_read, parse_write, spell_buffer
+from wat_lsp.run.buffers import names_file, parse_read, parse_write, spell_buffer
+from wat_lsp.run.counts import Profile
 from wat_lsp.run.launch import launch
-from wat_lsp.run.records import CannotRun, Output, Request, StoodIn
+from wat_lsp.run.records import CannotRun, InputWanted, Output, Request, StoodIn
 
 _READER_LEFT: Final = 141  # as a shell reports a death by SIGPIPE
 _HIGHEST_STATUS: Final = 255
@@ -53,8 +55,7 @@ class _RunCommand(click.Command):
 
 def _grants(flag: str, value: str) -> bool:
     """Returns whether a flag gives the program a folder, a variable or a file's content."""
-    names_file = flag == "--write" and value.partition("=")[2].startswith("@")
-    return names_file or flag in ("--dir", "--env")
+    return flag in ("--dir", "--env") or (flag == "--write" and names_file(value))
 
 
 def _refuse_late_grant(ctx: click.Context, flag: str, value: str, has_grants: bool) -> None:
@@ -79,13 +80,18 @@ def _refuse_late_grant(ctx: click.Context, flag: str, value: str, has_grants: bo
 @click.option(
     "--write",
     "writes",
-    metavar="ADDRESS=TEXT",
+    metavar="[MEMORY:]ADDRESS=TEXT",
     multiple=True,
     help="Put TEXT, with wat's escapes, or @FILE into memory before the call.",
 )
 @click.option(
-    "--read", "reads", metavar="ADDRESS:LENGTH", multiple=True, help="Show memory after the call."
+    "--read",
+    "reads",
+    metavar="[MEMORY:]ADDRESS:LENGTH",
+    multiple=True,
+    help="Show memory after the call.",
 )
+@click.option("--profile", is_flag=True, help="Count the instructions that run, and report where.")
 @click.option("--argv0", metavar="NAME", help="The program's name for itself.")
 @click.option(
     "--timeout", metavar="SECONDS", type=run_options.seconds, help="Stop it after this long."
@@ -100,6 +106,7 @@ def command(
     preload: tuple[tuple[str, str], ...],
     writes: tuple[str, ...],
     reads: tuple[str, ...],
+    profile: bool,
     argv0: str | None,
     timeout: float | None,
     wasm: tuple[dict[str, Any], ...],
@@ -126,7 +133,7 @@ def command(
         source, preloads = run_options.source_of(main), run_options.preloaded(preload)
         variables = _variables(env)
         request = Request(source, invoke, args, dirs, variables, preloads, argv0=argv0, **settings)
-        return _run(request, main)
+        return _run(request, main, profile)
 
     sys.exit(run_on_inputs([file], run))
 
@@ -141,9 +148,27 @@ def _variables(flags: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
     )
 
 
-def _run(request: Request, main: InputFile) -> int:
+def _run(request: Request, main: InputFile, is_counted: bool) -> int:
+    profiles: list[Profile] = []
     try:
-        outcome = launch(request, _show, inherits_streams=True)
+        return _run_and_report(request, main, profiles.append if is_counted else None)
+    finally:  # also after an interrupt
+        for profile in profiles:
+            _report_profile(profile)
+
+
+def _report_profile(profile: Profile) -> None:
+    from wat_lsp.run.profile_report import FEW_FUNCTIONS, describe_profile
+
+    lines = describe_profile(profile, FEW_FUNCTIONS if sys.stderr.isatty() else None)
+    write_error("".join(f"{printable(line)}\n" for line in lines))
+
+
+def _run_and_report(
+    request: Request, main: InputFile, on_profile: Callable[[Profile], None] | None
+) -> int:
+    try:
+        outcome = launch(request, _show, inherits_streams=True, on_profile=on_profile)
     except BrokenPipeError:
         return _READER_LEFT
     except CannotRun as refusal:
@@ -170,7 +195,8 @@ def _run(request: Request, main: InputFile) -> int:
     return outcome.status
 
 
-def _show(event: Output | StoodIn) -> None:
+def _show(event: Output | StoodIn | InputWanted) -> None:
+    assert not isinstance(event, InputWanted)  # the program has our own standard input
     if isinstance(event, StoodIn):
         complain(event.sentence)
     elif event.stream == "stderr":

@@ -17,6 +17,9 @@ from wat_lsp.run.records import UnknownImports
 @click.option("--format", type=click.Choice(FORMATS), default="text", help="How to print failures.")
 @click.option("-O", "--optimize", is_flag=True, help="Test each module as `build -O` writes it.")
 @skip_option
+@click.option(
+    "--coverage", metavar="FILE", type=PATH, help="Report what the tests ran, and write it as LCOV."
+)
 @run_options.preload_option
 @click.option(
     "--timeout",
@@ -30,6 +33,7 @@ def command(
     format: str,
     optimize: bool,
     skip_pass: tuple[str, ...],
+    coverage: str | None,
     preload: tuple[tuple[str, str], ...],
     timeout: float | None,
     wasm: tuple[dict[str, Any], ...],
@@ -44,5 +48,7 @@ def command(
     settings = run_options.merged(timeout, wasm)
     if settings.pop("unknown_imports", None) is UnknownImports.DEFAULT:
         raise click.UsageError("a test takes no made-up values; supply its imports with --preload")
+    if coverage is not None and optimize:
+        raise click.UsageError("coverage is of the code as written, so it does not go with -O")
     settings |= {"optimize": optimize, "skipped": skipped_of(skip_pass, level_of(optimize))}
-    sys.exit(test_paths(paths, format, preload, settings))
+    sys.exit(test_paths(paths, format, preload, settings, coverage))

@@ -30,6 +30,7 @@ class Figure(Enum):
 
     RUN = "run"
     DEBUG = "debug"
+    PROFILE = "profile"
     RESULT = "result"
     REFERENCES = "references"
     BYTES = "bytes"
@@ -68,7 +69,7 @@ def code_lenses(
         if can_debug:
             heads = [command.node.children[0] for _, command in steppable(script)][:MOST_LENSES]
             lenses += [Lens(head.start, head.end, (Figure.DEBUG,)) for head in heads]
-    run = (Figure.RUN, Figure.DEBUG) if can_debug else (Figure.RUN,)
+    run = (Figure.RUN, Figure.DEBUG, Figure.PROFILE) if can_debug else (Figure.RUN, Figure.PROFILE)
     runs_functions = settings.code_lens_run and document.only_module() is not None
     total = 0
     for analysis in document.analyses():

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Final
 
 from wat_lsp.analysis.field import Field
 from wat_lsp.analysis.module_analysis import Analysis
+from wat_lsp.run.records import START
 from wat_lsp.syntax.edits import LINE_BREAK
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import spell_id, spell_string
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from wat_lsp.script.analysis import Script
     from wat_lsp.script.commands import Command
 
-START: Final = "_start"
+_BUFFERS: Final = "--write ADDRESS=TEXT or --read ADDRESS:LENGTH"
 _REACH: Final = 4000  # how much text is searched for comments
 _ONLY_COMMENTS: Final = re.compile(r"(?:\s++|;;[^\r\n]*+)*+")
 _EXAMPLE: Final = re.compile(r";;+\s*run:(.*)")
@@ -35,16 +36,25 @@ class Runnable:
     results: list[str]
     reads_command_line: bool
     runs_by_itself: bool  # as the start function of a module that has no `_start`
+    has_memory: bool  # its module has
 
     @property
     def label(self) -> str:
         return self.name if self.name and self.name.isprintable() else spell_string(self.name)
 
     @property
-    def prompt(self) -> str | None:
+    def takes_buffers(self) -> bool:
+        """Whether its line of arguments can have `--write` and `--read`."""
+        return self.has_memory and self.name != START and not self.runs_by_itself
+
+    def prompt(self, wants_buffers: bool = False) -> str | None:
+        """Returns what to ask. Without parameters, there is a question only if `wants_buffers`."""
         if self.params:
             listed = (f"{name}: {type}" if name else type for name, type in self.params)
-            return f"Arguments of {self.label} ({', '.join(listed)})"
+            more = f", and any {_BUFFERS}" if self.takes_buffers else ""
+            return f"Arguments of {self.label} ({', '.join(listed)}){more}"
+        if wants_buffers and self.takes_buffers:
+            return f"Buffers of {self.label}, each as {_BUFFERS}"
         return f"Command line of {self.label}" if self.reads_command_line else None
 
 
@@ -91,14 +101,19 @@ class Runnables:
         return self.named(only) or (None if start is None else self.named(str(start)))
 
     def examples(self, function: Runnable) -> list[str]:
-        """Returns the arguments in the `;; run: 2 3` lines of the comment above a function."""
+        """Returns the arguments in the `;; run: 2 3` lines of the comment above a function.
+
+        One that would put a file into memory is left out, since a checkout grants nothing.
+        """
+        from wat_lsp.run.buffers import reads_file  # editing needs none of the rest
+
         field = self._analysis.field_of(Space.FUNC, function.index)
         assert field is not None
         before = self._analysis.text[max(field.offset - _REACH, 0) : field.offset]
         *above, indent = LINE_BREAK.split(before.lstrip("\ufeff"))
         found: list[str] = []
         while not indent.strip() and above and (line := above.pop().strip()).startswith(";;"):
-            if example := _EXAMPLE.fullmatch(line):
+            if (example := _EXAMPLE.fullmatch(line)) and not reads_file(example[1]):
                 found.insert(0, example[1].strip())
         return found
 
@@ -120,6 +135,7 @@ class Runnables:
             [str(type) for type in signature.results],
             name == START and any(one.name == "args_get" for one in module.imports),
             index == module.start and START not in self._by_export,
+            bool(module.memories),
         )
 
 

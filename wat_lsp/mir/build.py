@@ -88,9 +88,12 @@ class _Builder:
         remove_unused_phis(graph)
         used = [value for value in first_values if value.live]
         graph.blocks[0].nodes[parameter_count:parameter_count] = used
-        for block in graph.blocks:
+        for block in reversed(graph.blocks):
             if len(block.phis) > 1:
                 block.phis.sort(key=_locals_first)
+            targets = block.branch.targets
+            if block.witness < 0 and len(targets) == 1 and len(targets[0].predecessors) == 1:
+                block.witness = targets[0].witness
         return graph
 
     def _add_parameters(self) -> int:
@@ -111,9 +114,13 @@ class _Builder:
         stack = out.stack
         origin = self.func.span.origin
         dead_depth = 0  # of the constructs that were opened in dead code
+        last = self.body.instrs[-1]
         for instr in self.body.instrs:
             op = instr.op
-            if not out.reachable and (dead_depth > 0 or not (op.closes or op.divides)):
+            is_marker = op.closes or op.divides
+            if out.block.witness < 0 and out.reachable and (instr is last or not is_marker):
+                out.block.witness = instr.start
+            if not out.reachable and (dead_depth > 0 or not is_marker):
                 dead_depth += op.nesting
             elif op is ops.LOCAL_GET:
                 stack.append(self.locals.read(instr.index, out.block))

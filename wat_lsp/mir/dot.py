@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
@@ -17,6 +17,8 @@ from wat_lsp.wasm.source import Span
 
 _LINE_WIDTH: Final = 100
 _EXPLAINED_WIDTH: Final = 72  # so that a block fits half of an editor's window
+_PALEST: Final = 16  # of 255, the opacity of a block that has run
+_DARKEST: Final = 112
 _CASES_PER_EDGE: Final = 4  # the block's own text lists them all
 
 
@@ -25,6 +27,7 @@ class GraphOptions:
     skipped: frozenset[str] = frozenset()  # passes
     explain: bool = False
     collapsed: frozenset[str] = frozenset()  # loops to draw as one node, by their headers' names
+    counts: Mapping[int, int] | None = None  # of a profile, by the offset of a run's start
 
 
 class GraphListing(Listing):
@@ -60,7 +63,8 @@ def graph_functions(
         if prefix:
             listing.add(f"subgraph cluster_F{number} {{", func.span)
         listing.add(f'  label="func {_escape(func.spell(index))}";', func.span)
-        _Drawing(graph, body, prefix, options, listing).draw()
+        counts = _block_counts(graph, func.span.origin.offset, options.counts or {})
+        _Drawing(graph, body, prefix, options, counts, listing).draw()
         if prefix:
             listing.add("}", func.span)
     listing.add("}")
@@ -71,13 +75,21 @@ class _Drawing:
     """The nodes, clusters and edges of one function."""
 
     def __init__(
-        self, graph: Graph, body: Body, prefix: str, options: GraphOptions, listing: GraphListing
+        self,
+        graph: Graph,
+        body: Body,
+        prefix: str,
+        options: GraphOptions,
+        counts: Mapping[int, int],
+        listing: GraphListing,
     ) -> None:
         self._blocks = blocks = graph.blocks
         self._prefix = prefix
         self._listing = listing
         remarks = Remarks(body) if options.explain else None
-        self._labels = [_label(block, remarks) for block in blocks]
+        self._counts = counts
+        self._hottest = max(counts.values(), default=0)
+        self._labels = [_label(block, counts.get(block.index), remarks) for block in blocks]
         loops = Loops(graph)
         # A loop goes by its header's index, and the function by 0. A header precedes its members.
         self._members: dict[int, list[int]] = {0: []}
@@ -119,7 +131,7 @@ class _Drawing:
                 continue
             block, name = self._blocks[index], self._name(index)
             span = (block.nodes[0] if block.nodes else block.branch).span
-            attributes = f'label="{self._labels[index]}"'
+            attributes = f'label="{self._labels[index]}"{self._shade(index)}'
             if index in self._collapsed:
                 size = f"{sizes[index]:,} block{'s' if sizes[index] > 1 else ''}"
                 attributes = f'label="+ loop at Block{index}: {size}", shape=box3d, class=collapsed'
@@ -130,6 +142,13 @@ class _Drawing:
             lines[index] = len(listing.lines)
             listing.add(f"  {name} [{attributes}];", span)
         return lines
+
+    def _shade(self, index: int) -> str:
+        """Returns the attributes that tint a block by its count. The background shows through."""
+        if not self._counts.get(index):
+            return ""
+        opacity = round(_PALEST + (_DARKEST - _PALEST) * self._counts[index] / self._hottest)
+        return f', style=filled, fillcolor="#ff6000{opacity:02x}", class=ran'
 
     def _edges(self, block: Block) -> list[str]:
         source = self._shown_as[block.index]
@@ -153,8 +172,15 @@ class _Drawing:
         return f"{self._prefix}Block{index}"
 
 
-def _label(block: Block, remarks: Remarks | None) -> str:
-    lines = [f"Block{block.index}:"]
+def _block_counts(graph: Graph, origin: int, counts: Mapping[int, int]) -> dict[int, int]:
+    """Returns how often each block ran, by its index. One that has no instruction has no count."""
+    starts = {block.index: origin + block.witness for block in graph.blocks if block.witness >= 0}
+    return {index: counts[start] for index, start in starts.items() if start in counts}
+
+
+def _label(block: Block, times: int | None, remarks: Remarks | None) -> str:
+    ran = "" if times is None else f" ran {times:,} time{'' if times == 1 else 's'}"
+    lines = [f"Block{block.index}:{ran}"]
     width = _LINE_WIDTH if remarks is None else _EXPLAINED_WIDTH
     for node in block.definitions():
         line = spell_node(node, remarks)

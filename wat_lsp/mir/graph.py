@@ -114,6 +114,8 @@ class Block:
     def __init__(self) -> None:
         self.index = 0
         self.span = NOWHERE
+        # The `start` of an instruction that runs once each time the block does, or else -1.
+        self.witness = -1
         self.predecessors: list[Block] = []
         self.phis: list[MirNode] = []
         self.nodes: list[MirNode] = []

@@ -1,50 +1,128 @@
 """Bytes that a user puts into a program's memory, and ranges of it that they are shown."""
 
 import re
+import shlex
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 from wat_lsp.diagnostics.wording import count, quote
 from wat_lsp.printing.literals import spell_bytes
-from wat_lsp.run.records import OUTPUT_LIMIT, Buffer, CannotRun, MemoryRange
+from wat_lsp.run.records import OUTPUT_LIMIT, START, Buffer, CannotRun, MemoryRange
 from wat_lsp.run.values import ValueKind, WasmValue
 from wat_lsp.text.literals import MALFORMED, OUT_OF_RANGE, BadString, string_bytes, unsigned_value
 from wat_lsp.wasm.limits import MAX_FILE_SIZE
 from wat_lsp.wasm.spelling import spell_string
 from wat_lsp.workspace.files import TOO_LARGE, read_bytes, stamp_of
 
+_WORDS: Final = ""  # the key of those that belong to no flag
+_WRITE: Final = "--write"
+_READ: Final = "--read"
 _ROW: Final = 16  # bytes in a line of hex
 _TEXT_LENGTHS: Final = range(2, 4097)  # one byte is too often a letter by chance
 _INTEGERS: Final = (ValueKind.I32, ValueKind.I64)
 _CONTROL: Final = re.compile(r"[\x00-\x1f\x7f]")
 
 
+class CallLine(NamedTuple):
+    """What a user gives a call in an editor."""
+
+    words: tuple[str, ...]
+    writes: tuple[Buffer, ...]
+    reads: tuple[MemoryRange, ...]
+
+
+def read_call(
+    args: str | Sequence[str],
+    writes: Sequence[str],
+    reads: Sequence[str],
+    invoke: str | None,
+    folder: Path,
+) -> CallLine:
+    """Reads the words of a call, or one line of them, and its buffers. Raises CannotRun.
+
+    A line may have more of those, as `--write` and `--read`, unless it is a program's command line.
+    """
+    try:
+        if not isinstance(args, str):
+            found = {_WORDS: list(args)}
+        else:
+            found = {_WORDS: shlex.split(args)} if invoke in (None, START) else _sort_words(args)
+    except ValueError as reason:
+        raise CannotRun(f"cannot read the arguments: {str(reason).lower()}") from None
+    return CallLine(
+        tuple(found[_WORDS]),
+        tuple(parse_write(one, folder) for one in [*found.get(_WRITE, ()), *writes]),
+        tuple(map(parse_read, [*found.get(_READ, ()), *reads])),
+    )
+
+
+def with_flags(line: str, writes: Sequence[str], reads: Sequence[str]) -> str:
+    """Returns a line of arguments that also has these buffers."""
+    flags = [(_WRITE, one) for one in writes] + [(_READ, one) for one in reads]
+    return f"{line} {shlex.join(chain.from_iterable(flags))}".strip() if flags else line
+
+
+def without_flags(line: str) -> str:
+    """Returns a line that `read_call` has accepted, without its buffers."""
+    return shlex.join(_sort_words(line)[_WORDS])
+
+
+def reads_file(line: str) -> bool:
+    """Returns whether a line may have a `--write` of a file."""
+    try:
+        return any(names_file(one) for one in _sort_words(line)[_WRITE])
+    except ValueError:
+        return False
+
+
+def names_file(write: str) -> bool:
+    return write.partition("=")[2].startswith("@")
+
+
+def _sort_words(line: str) -> dict[str, list[str]]:
+    """Returns the values of each flag, and the other words. Raises ValueError."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""  # a backslash is wat's
+    found: dict[str, list[str]] = {_WORDS: [], _WRITE: [], _READ: []}
+    for word in lexer:
+        flag, equals, value = word.partition("=")
+        if flag in (_WRITE, _READ):
+            found[flag].append(value if equals else next(lexer, ""))
+        else:
+            found[_WORDS].append(word)
+    return found
+
+
 def parse_write(text: str, folder: Path) -> Buffer:
-    """Reads `ADDRESS=TEXT` or `ADDRESS=@FILE` whose path starts at `folder`. Raises CannotRun."""
-    start, equals, content = text.partition("=")
+    """Reads `[MEMORY:]ADDRESS=TEXT`, or `@FILE` from `folder` for TEXT. Raises CannotRun."""
+    place, equals, content = text.partition("=")
+    memory, _, start = place.rpartition(":")
     address = _natural(start)
     if address is None or not equals or content == "@":
         raise CannotRun(f"{quote(text)} is not ADDRESS=TEXT or ADDRESS=@FILE")
-    if content.startswith("@"):
-        return Buffer(address, _read_file(folder / content[1:]))
+    if names_file(text):
+        return Buffer(address, _read_file(folder / content[1:]), memory)
     # A literal cannot hold a line break, but a word of a command line can.
     literal = '"' + _CONTROL.sub(lambda found: f"\\{ord(found[0]):02x}", content) + '"'
     try:
-        return Buffer(address, string_bytes(literal, 0, len(literal)))
+        return Buffer(address, string_bytes(literal, 0, len(literal)), memory)
     except BadString:
         advice = r"write a backslash as `\\`, and a byte as `\ff`"
         raise CannotRun(f"{quote(content)} is not the text of a wat string: {advice}") from None
 
 
 def parse_read(text: str) -> MemoryRange:
-    """Reads `ADDRESS:LENGTH`. Raises CannotRun."""
-    address, length = map(_natural, text.partition(":")[::2])
+    """Reads `[MEMORY:]ADDRESS:LENGTH`. Raises CannotRun."""
+    place, _, amount = text.rpartition(":")
+    memory, _, start = place.rpartition(":")
+    address, length = _natural(start), _natural(amount)
     if address is None or length is None:
         raise CannotRun(f"{quote(text)} is not ADDRESS:LENGTH")
     if length > OUTPUT_LIMIT:
         raise CannotRun(f"{quote(text)} is too long: a range has at most {OUTPUT_LIMIT >> 20} MiB")
-    return MemoryRange(address, length)
+    return MemoryRange(address, length, memory)
 
 
 def overrun(verb: str, wanted: MemoryRange, memory: memoryview) -> str | None:
@@ -52,12 +130,13 @@ def overrun(verb: str, wanted: MemoryRange, memory: memoryview) -> str | None:
     if wanted.address + wanted.length <= len(memory):
         return None
     amount, size = count(wanted.length, "byte"), count(len(memory), "byte")
-    return f"cannot {verb} {amount} at {wanted.address}: the memory has {size}"
+    name = f"memory {quote(wanted.memory)}" if wanted.memory else "the memory"
+    return f"cannot {verb} {amount} at {wanted.address}: {name} has {size}"
 
 
 def spell_buffer(buffer: Buffer) -> str:
     """Returns a line with the bytes as a wat string, and then lines of hex."""
-    address, content = buffer
+    address, content, memory = buffer
     try:
         text = spell_string(content.decode())
     except UnicodeDecodeError:
@@ -66,7 +145,7 @@ def spell_buffer(buffer: Buffer) -> str:
         f"  {address + at:#010x}  {content[at : at + _ROW].hex(' ')}\n"
         for at in range(0, len(content), _ROW)
     ]
-    return f"{address}:{len(content)} {text}\n{''.join(rows)}"
+    return f"{memory and memory + ':'}{address}:{len(content)} {text}\n{''.join(rows)}"
 
 
 def texts_at(values: Sequence[WasmValue], memory: memoryview) -> str:

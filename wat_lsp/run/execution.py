@@ -11,8 +11,9 @@ from wat_lsp.run.binding import FailureKind
 from wat_lsp.run.buffers import overrun, texts_at
 from wat_lsp.run.code import OWN
 from wat_lsp.run.host import Exports, Fault, OnInstance, WasmHost
-from wat_lsp.run.invocation import Entry, find_entry
+from wat_lsp.run.invocation import Entry, find_entry, find_memory
 from wat_lsp.run.loading import load_module
+from wat_lsp.run.parent import Parent
 from wat_lsp.run.records import (
     ABORTED,
     Buffer,
@@ -39,20 +40,33 @@ _WRONG_REQUEST: Final = 2
 
 
 def execute(
-    request: Request, write: Write, inherits_streams: bool, announce: Callable[[Started], None]
-) -> Outcome:
-    """Reads, compiles and runs a program. Raises CannotRun."""
+    request: Request,
+    write: Write,
+    inherits_streams: bool,
+    announce: Callable[[Started], None],
+    parent: Parent,
+) -> None:
+    """Reads, compiles and runs a program, and sends the Outcome. Raises CannotRun."""
     main = load_module(request.source)
     entry = find_entry(main.module, request)
     engine = configuration.engine(optimize=True, interruptible=request.timeout is not None)
     make_wasi = partial(Wasi, request=request, write=None if inherits_streams else write)
     host = WasmHost(engine, request, write, make_wasi)
+    host.wasi.ask = parent.ask_for_input if request.asks_for_input else None
     units = compile_program(engine, request, main, entry.function)
+    parent.send(run_announced(host, units, entry, announce))
+
+
+def run_announced(
+    host: WasmHost, units: list[Unit], entry: Entry, announce: Callable[[Started], None]
+) -> Outcome:
+    """Says that a program starts, and runs it within the request's limits. Raises CannotRun."""
+    request = host.request
     started = Started(entry.spelled, describe_linking(request, units))
     announce(started)
     if request.timeout is not None:
         host.store.set_epoch_deadline(1)
-        call_later(request.timeout, engine.increment_epoch)
+        call_later(request.timeout, host.store.engine.increment_epoch)
     limit_process(request)
     outcome = run_program(host, units, entry)
     names = {frame.source for frame in outcome.frames}
@@ -73,12 +87,14 @@ def run_program(
     `on_instance` gets the exports of that last unit, before any of its code runs.
     """
     outcome = _call(host, units, entry, on_instance)
-    memory, buffers, unread = host.memory(units[-1]), [], []
+    buffers, unread = [], []
     for wanted in host.request.reads:
+        memory = _memory(host, units[-1], wanted.memory)
         if refusal := overrun("read", wanted, memory):
             unread.append(refusal)
         else:
-            buffers.append(Buffer(wanted.address, bytes(memory[wanted.address :][: wanted.length])))
+            content = bytes(memory[wanted.address :][: wanted.length])
+            buffers.append(Buffer(wanted.address, content, wanted.memory))
     status = outcome.status or (_WRONG_REQUEST if unread else 0)
     return replace(outcome, status=status, buffers=tuple(buffers), unread=tuple(unread))
 
@@ -112,12 +128,16 @@ def _call(
 
 
 def _write_buffers(host: WasmHost, unit: Unit) -> None:
-    memory = host.memory(unit)
-    for address, content in host.request.writes:
-        if refusal := overrun("write", MemoryRange(address, len(content)), memory):
+    for address, content, name in host.request.writes:
+        memory = _memory(host, unit, name)
+        if refusal := overrun("write", MemoryRange(address, len(content), name), memory):
             raise CannotRun(refusal)
         if content:
             memory[address : address + len(content)] = content
+
+
+def _memory(host: WasmHost, unit: Unit, name: str) -> memoryview:
+    return host.memory(unit, find_memory(unit.loaded.module, name))
 
 
 def _failed(request: Request, unit: Unit, fault: Fault) -> Outcome:

@@ -114,7 +114,8 @@ class Image:
         )
         assert original is not None and adapted is not None
         offsets = body_offsets(adapted.locals, adapted.instrs)[:-1]
-        return original.instrs[offsets.index(frame.offset)] if frame.offset in offsets else None
+        instr = original.instrs[offsets.index(frame.offset)] if frame.offset in offsets else None
+        return instr if instr and instr.end else None  # one that a rewrite has added has no place
 
     def _import_memories(self, first: int) -> None:
         """Imports the common memory. Imports come first, so those before it become imports too."""

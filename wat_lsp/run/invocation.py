@@ -6,13 +6,12 @@ from typing import Final
 
 from wat_lsp.diagnostics.suggest import did_you_mean, near_names
 from wat_lsp.diagnostics.wording import count, ordinal, quote
-from wat_lsp.run.records import CannotRun, Request
+from wat_lsp.run.records import START, CannotRun, Request
 from wat_lsp.run.values import WasmValue, group_literals, parse_value, spell_value
 from wat_lsp.wasm.module import Func, Module
-from wat_lsp.wasm.spaces import Space
+from wat_lsp.wasm.spaces import IndexSpace, Space
 from wat_lsp.wasm.spelling import spell_id
 
-_START: Final = "_start"
 _MOST_LISTED: Final = 8
 
 
@@ -27,18 +26,18 @@ class Entry:
 
 def find_entry(module: Module, request: Request) -> Entry:
     """Returns the call that a request asks for. Raises CannotRun."""
-    if (request.writes or request.reads) and not module.memories:
-        raise CannotRun("the module has no memory to write or read")
+    for memory in [one.memory for one in request.writes] + [one.memory for one in request.reads]:
+        find_memory(module, memory)
     name, exports = request.invoke, exported_functions(module)
-    if name is None and _START not in exports:
+    if name is None and START not in exports:
         if module.start is None:
             advice = f"name a function with {request.option_names.invoke}{_list_exports(module)}"
-            raise CannotRun(f"there is no `{_START}`, so {advice}")
+            raise CannotRun(f"there is no `{START}`, so {advice}")
         return Entry("start", None, [])
-    name = _START if name is None else name
+    name = START if name is None else name
     index = find_function(module, name)
     func = module.funcs[index]
-    if index == exports.get(_START) and not func.type.signature.params:
+    if index == exports.get(START) and not func.type.signature.params:
         return Entry(" ".join([name, *request.args]), index, [])
     arguments = _read_arguments(func, name, group_literals(request.args))
     return Entry(f"{name}({', '.join(map(spell_value, arguments))})", index, arguments)
@@ -53,15 +52,33 @@ def find_function(module: Module, name: str) -> int:
 
     Raises CannotRun.
     """
-    named = [(func.name, index) for index, func in enumerate(module.funcs) if func.name]
-    spelled = {spell_id(own): index for own, index in named}
-    numbers = {str(index): index for index in range(len(module.funcs))}
-    exports = exported_functions(module)
-    choices = dict(named) | numbers | spelled | exports
+    choices = _names(module, Space.FUNC)
     if name in choices:
         return choices[name]
+    exports = exported_functions(module)
+    spelled = [spell_id(func.name) for func in module.funcs if func.name]
     advice = did_you_mean(near_names(name, [*exports, *spelled])) or _list_exports(module)
     raise CannotRun(f"no function is called {quote(name)}{advice}")
+
+
+def find_memory(module: Module, name: str) -> int:
+    """Returns the index that a name means, as `find_function` does. No name means the first."""
+    if not module.memories:
+        raise CannotRun("the module has no memory to write or read")
+    choices = _names(module, Space.MEMORY) | {"": 0}
+    if name not in choices:
+        spelled = (quote(one.spell(index)) for index, one in enumerate(module.memories))
+        raise CannotRun(f"no memory is called {quote(name)}; the module has {', '.join(spelled)}")
+    return choices[name]
+
+
+def _names(module: Module, space: IndexSpace) -> dict[str, int]:
+    items = module.items(space)
+    named = {item.name: index for index, item in enumerate(items) if item.name}
+    numbers = {str(index): index for index in range(len(items))}
+    spelled = {spell_id(name): index for name, index in named.items()}
+    exports = {one.name: one.index for one in module.exports if one.space == space}
+    return named | numbers | spelled | exports
 
 
 def _list_exports(module: Module) -> str:

@@ -6,26 +6,32 @@ Reading, compiling and running all happen in a process of their own.
 import codecs
 import contextlib
 import importlib.util
+import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Final, NamedTuple, get_args
 
+from wat_lsp.run.counts import Profile
+from wat_lsp.run.parent import Parent
 from wat_lsp.run.records import (
     ABORTED,
     OUTPUT_LIMIT,
     CannotRun,
     Ending,
+    InputWanted,
     Outcome,
     Output,
     Request,
     Started,
     StoodIn,
     Stream,
+    Wanted,
     timed_out,
 )
 from wat_lsp.system.child import Cancellation, Child, Crashed, NoChild, Pipe, Send, TimedOut
 
-Listener = Callable[[Output | StoodIn], None]
+Listener = Callable[[Output | StoodIn | InputWanted], None]
 # A program that computes stops itself at the timeout, and says where. One that waits is killed.
 _GRACE_SECONDS: Final = 1.0
 
@@ -35,39 +41,94 @@ def launch(
     listener: Listener,
     cancellation: Cancellation | None = None,
     inherits_streams: bool = False,
+    on_profile: Callable[[Profile], None] | None = None,
 ) -> Outcome:
     """Blocks until the program ends, and leaves no process. Raises CannotRun or Cancelled.
 
     With `inherits_streams`, WASI has this process's streams, and BrokenPipeError means that their
     reader left. The listener then has to pickle: it is called in the program's process, so that
     what it prints keeps its place among the program's own output.
+
+    With `on_profile` the run is counted, and that gets the counts, even after an interrupt.
     """
     if importlib.util.find_spec("wasmtime") is None:
         raise CannotRun("running needs the Python package `wasmtime`, which is not installed")
-    job = partial(_work, request, listener if inherits_streams else None)
-    started = None
+    job = partial(_work, request, listener if inherits_streams else None, on_profile is not None)
     try:
-        with Child(job, cancellation) as child, _Transcript(listener) as transcript:
+        with Child(job, cancellation) as child:
             started = _unless_refused(child.receive())
             assert isinstance(started, Started)
             if started.stand_ins and not inherits_streams:
                 listener(StoodIn(started.stand_ins))
-            limit = None if request.timeout is None else request.timeout + _GRACE_SECONDS
-            for event in map(_unless_refused, child.messages(limit)):
-                if isinstance(event, Outcome):
-                    return event
-                assert isinstance(event, _Written)
-                transcript.add(event, child.has_more())
-            raise Crashed("no outcome")
+            return _await_end(child, request, started, listener, on_profile)
     except NoChild as error:
         raise CannotRun(f"cannot start a process to run in: {error}") from None
-    except TimedOut:
-        ending, message = Ending.TIMED_OUT, timed_out(request.timeout)
     except Crashed as crash:
-        ending, message = Ending.TRAPPED, f"the process that runs Wasmtime died: {crash}"
-    if not isinstance(started, Started):
-        raise CannotRun(message)
+        raise CannotRun(_died(crash)) from None
+
+
+def _await_end(
+    child: Child,
+    request: Request,
+    started: Started,
+    listener: Listener,
+    on_profile: Callable[[Profile], None] | None,
+) -> Outcome:
+    began = time.monotonic()
+    try:
+        outcome = _follow(child, request, listener)
+    except Crashed as crash:
+        ending, message = Ending.TRAPPED, _died(crash)
+    except (TimedOut, KeyboardInterrupt) as stop:
+        if on_profile and (profile := demand_counts(child)):
+            on_profile(replace(profile, plain_run="No plain run was timed."))
+        if isinstance(stop, KeyboardInterrupt):
+            raise
+        ending, message = Ending.TIMED_OUT, timed_out(request.timeout)
+    else:
+        if on_profile:
+            limit = request.timeout or 2 * (time.monotonic() - began) + _GRACE_SECONDS
+            on_profile(replace(child.receive(), plain_run=_plain_run(child, limit)))
+        return outcome
     return Outcome(ending, ABORTED, started.call, message=message, stand_ins=started.stand_ins)
+
+
+def _follow(child: Child, request: Request, listener: Listener) -> Outcome:
+    limit = None if request.timeout is None else request.timeout + _GRACE_SECONDS
+    with _Transcript(listener) as transcript:
+        for event in map(_unless_refused, child.messages(limit)):
+            if isinstance(event, Outcome):
+                return event
+            if isinstance(event, _Written):
+                transcript.add(event, child.has_more())
+            else:
+                transcript.flush()  # the program's prompt comes first
+                listener(InputWanted(child.send))
+    raise Crashed("no outcome")
+
+
+def demand_counts(child: Child) -> Profile | None:
+    """Returns the counts of a program that has not ended, unless its process dies."""
+    child.send(Wanted.COUNTS)
+    with contextlib.suppress(Crashed):
+        return next((event for event in child.messages() if isinstance(event, Profile)), None)
+    return None
+
+
+def _plain_run(child: Child, limit: float) -> str:
+    """Returns the sentence about the plain run that follows a counted one."""
+    try:
+        child.receive()  # it is compiled
+        sentence: str = child.receive(limit)
+        return sentence
+    except TimedOut:
+        return f"A plain run did not end within {limit:.3g} s."
+    except Crashed as crash:
+        return f"No plain run was timed: {_died(crash)}."
+
+
+def _died(crash: Crashed) -> str:
+    return f"the process that runs Wasmtime died: {crash}"
 
 
 class _Written(NamedTuple):
@@ -89,19 +150,19 @@ class _Transcript(contextlib.AbstractContextManager["_Transcript"]):
         self._waiting = bytearray()
 
     def __exit__(self, *_: object) -> None:
-        self._flush()
+        self.flush()
         for stream, decoder in self._decoders.items():
             self._tell(stream, decoder.decode(b"", final=True))
 
     def add(self, written: _Written, has_more: bool) -> None:
         if written.stream != self._stream:
-            self._flush()
+            self.flush()
         self._stream = written.stream
         self._waiting += written.content
         if not has_more:
-            self._flush()
+            self.flush()
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         self._tell(self._stream, self._decoders[self._stream].decode(self._waiting))
         self._waiting.clear()
 
@@ -139,11 +200,9 @@ def capped(write: Callable[[Stream, bytes], None]) -> Callable[[Stream, bytes], 
     return within_limit
 
 
-def _work(request: Request, listener: Listener | None, parent: Pipe) -> None:
-    from wat_lsp.run.execution import execute  # which imports Wasmtime
-
-    send = parent.send
-    forward = capped(lambda stream, content: send(_Written(stream, content)))
+def _work(request: Request, listener: Listener | None, is_counted: bool, pipe: Pipe) -> None:
+    parent = Parent(pipe)
+    forward = capped(lambda stream, content: parent.send(_Written(stream, content)))
 
     def write(stream: Stream, content: bytes) -> None:
         if listener:
@@ -154,9 +213,14 @@ def _work(request: Request, listener: Listener | None, parent: Pipe) -> None:
     def announce(started: Started) -> None:
         if listener and started.stand_ins:
             listener(StoodIn(started.stand_ins))
-        send(started)
+        parent.send(started)
 
+    # These import Wasmtime.
+    if is_counted:
+        from wat_lsp.run.profiling import profile as execute
+    else:
+        from wat_lsp.run.execution import execute
     try:
-        send(execute(request, write, listener is not None, announce))
+        execute(request, write, listener is not None, announce, parent)
     except CannotRun as refusal:
-        send(refusal)
+        parent.send(refusal)

@@ -11,6 +11,7 @@ from wat_lsp.workspace.settings import DEFAULT_SETTINGS, Settings
 MEMORY_LIMIT: Final = 1 << 30
 OUTPUT_LIMIT: Final = 1 << 20  # bytes, where a listener gets the output
 ABORTED: Final = 134  # the status after a trap or a timeout
+START: Final = "_start"  # the export that is a WASI program
 Stream = Literal["stdout", "stderr"]
 Write = Callable[[Stream, bytes], None]
 
@@ -65,15 +66,17 @@ ON_DISK: Final = Project()
 
 
 class Buffer(NamedTuple):
-    """Bytes at an address of the main module's first memory."""
+    """Bytes at an address of one of the main module's memories."""
 
     address: int
     content: bytes
+    memory: str = ""  # an export, a `$name` or an index; by default the first
 
 
 class MemoryRange(NamedTuple):
     address: int
     length: int
+    memory: str = ""  # as for a Buffer
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,7 @@ class Request:
     writes: tuple[Buffer, ...] = ()  # before the call
     reads: tuple[MemoryRange, ...] = ()  # after it
     project: Project = ON_DISK
+    asks_for_input: bool = False  # once the program has read all of `stdin`
 
 
 @dataclass(frozen=True)
@@ -108,6 +112,20 @@ class StoodIn:
     """The notice that some imports were made up. It comes before any output."""
 
     sentence: str
+
+
+class Wanted(Enum):
+    """What a run's process and its parent ask of each other while the program runs."""
+
+    INPUT = auto()
+    COUNTS = auto()
+
+
+@dataclass(frozen=True)
+class InputWanted:
+    """The notice that the program waits for standard input."""
+
+    give: Callable[[bytes], None]  # to be called once, from any thread. Nothing ends the input.
 
 
 @dataclass(frozen=True)

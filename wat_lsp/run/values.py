@@ -1,7 +1,6 @@
 """Values as plain records, and as a user writes and reads them."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum
@@ -110,11 +109,6 @@ def parse_value(text: str, value_type: ValType) -> WasmValue:
     return WasmValue(
         kind, sum(_bits(word, lane) << width * at for at, word in enumerate(words[1:]))
     )
-
-
-def split_arguments(line: str) -> tuple[str, ...]:
-    """Splits a line into words as a shell does. Raises ValueError for a quote that is left open."""
-    return tuple(shlex.split(line))
 
 
 def group_literals(words: Sequence[str]) -> list[str]:

@@ -5,7 +5,8 @@ Wasmtime refuses an exit status above 125, and it reads or writes only the first
 
 import functools
 import os
-from collections.abc import Mapping
+import struct
+from collections.abc import Callable, Mapping, Sequence
 from typing import Final
 
 import wasmtime
@@ -13,13 +14,15 @@ from wasmtime._exportable import AsExtern
 
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.run import binding
-from wat_lsp.run.records import CannotRun, Request, Write
+from wat_lsp.run.records import CannotRun, Request, Write, discard
 from wat_lsp.wasm.module import Memory, Module
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import I32
 from wat_lsp.wasm.wasi import FUNCTIONS, MEMORY_EXPORT, PREVIEW_1
 
 VECTORED: Final[tuple[str, ...]] = ("fd_read", "fd_write", "fd_pread", "fd_pwrite")
+_VECTOR: Final = struct.Struct("<II")  # a buffer's address and length
+_WORD: Final = struct.Struct("<I")
 # Calls the real function for one buffer at a time, until one is not done whole. Programs often
 # put the count where a later buffer or its address is, so that word is restored in between.
 _EACH_BUFFER: Final = """
@@ -57,11 +60,19 @@ class ProgramExit(Exception):
 
 
 class Wasi:
-    """Gives a store what the request grants. Without `write`, it has this process's streams."""
+    """Gives a store what the request grants. Without `write`, it has this process's streams.
+
+    Before a module is linked, `ask` may be set to a function that waits for more of standard input
+    and returns nothing at its end, and `on_input` to one that gets all that the program reads.
+    """
+
+    ask: Callable[[], bytes] | None = None
+    on_input: Callable[[bytes], None] | None = None
 
     def __init__(self, store: wasmtime.Store, request: Request, write: Write | None) -> None:
         store.set_wasi(_grants(request, write))
         self._store = store
+        self._unread = bytearray()  # of what `ask` has returned
         self._linker = wasmtime.Linker(store.engine)
         self._linker.define_wasi()
         self._linker.allow_shadowing = True
@@ -70,7 +81,19 @@ class Wasi:
 
     def function(self, name: str, memory: Memory | None) -> AsExtern:
         """Returns a function for a module that exports this memory. Subclasses wrap it."""
-        return self._linker.get(self._store, PREVIEW_1, name)
+        real = self._linker.get(self._store, PREVIEW_1, name)
+        if name != "fd_read" or memory is None or not (self.ask or self.on_input):
+            return real
+        relays: list[wasmtime.Func] = []
+
+        def read(caller: wasmtime.Caller, *arguments: int) -> int:
+            if not relays:
+                relays.append(self._relay(name, memory, caller[MEMORY_EXPORT], real))
+            content = binding.memory_bytes(self._store, caller[MEMORY_EXPORT])
+            return self._read(relays[0], content, arguments)
+
+        signature = binding.function_type(FUNCTIONS[name].signature)
+        return wasmtime.Func(self._store, signature, read, access_caller=True)
 
     def forwarders(self, names: list[str]) -> Mapping[str, AsExtern]:
         """Returns functions to import for these VECTORED ones, to be connected later.
@@ -106,8 +129,28 @@ class Wasi:
 
     def relay(self, name: str, memory: Memory, item: AsExtern) -> wasmtime.Func:
         """Returns a real function that the host can call. WASI works on its caller's memory."""
+        return self._relay(name, memory, item, Wasi.function(self, name, memory))
+
+    def _read(self, real: wasmtime.Func, memory: memoryview, arguments: Sequence[int]) -> int:
+        """Does `fd_read` of at most one buffer. The real function checks the arguments."""
+        descriptor, vector, buffers, out = (argument & 0xFFFFFFFF for argument in arguments)
+        pair = bytes(memory[vector : vector + _VECTOR.size])  # the count may overwrite it
+        errno: int = real(self._store, *arguments)
+        if errno or descriptor or not buffers:
+            return errno
+        (start, room), (done,) = _VECTOR.unpack(pair), _WORD.unpack_from(memory, out)
+        if self.ask and room and not done:
+            self._unread += b"" if self._unread else self.ask()
+            done = min(len(memory[start : start + room]), len(self._unread))
+            memory[start : start + done] = self._unread[:done]
+            del self._unread[:done]
+            _WORD.pack_into(memory, out, done)
+        if self.on_input:
+            self.on_input(bytes(memory[start : start + done]))
+        return 0
+
+    def _relay(self, name: str, memory: Memory, item: AsExtern, real: AsExtern) -> wasmtime.Func:
         relay = f'(func (export "") {_signature(name)} {_arguments(name)} call ${name})'
-        real = Wasi.function(self, name, memory)
         found = self._instantiate([*_imports([name], memory), relay], [item, real])[""]
         assert isinstance(found, wasmtime.Func)
         return found
@@ -167,8 +210,9 @@ def _grants(request: Request, write: Write | None) -> wasmtime.WasiConfig:
         wasi.inherit_stderr()
     else:
         binding.give_input(wasi, request.stdin)
-        wasi.stdout_custom = functools.partial(write, "stdout")
-        wasi.stderr_custom = functools.partial(write, "stderr")
+        if write is not discard:  # Wasmtime drops it much faster by itself
+            wasi.stdout_custom = functools.partial(write, "stdout")
+            wasi.stderr_custom = functools.partial(write, "stderr")
     for grant in request.dirs:
         folder, _, guest = grant.partition("::")
         try:

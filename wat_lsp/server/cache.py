@@ -38,6 +38,7 @@ class FileCache:
     slow_diagnostics: list[Diagnostic] | None = None  # None until the slow check is planned
     offsets: OffsetTable | str | None = None  # a string says why the file has none
     offsets_task: asyncio.Task[None] | None = None
+    counts: dict[int, int] | None = None  # of a profile, by the offset of each straight run
     # By the offset of what each describes.
     glances: dict[int, asyncio.Task[str | NoGlance]] = field(default_factory=dict)
     runs: dict[int, Shown] = field(default_factory=dict)

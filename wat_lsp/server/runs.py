@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,17 +17,18 @@ from wat_lsp.server.editor import Editor
 from wat_lsp.server.files import OpenFile
 
 
-@dataclass(frozen=True)
-class _Running:
+@dataclass
+class Running:
     name: str | None  # None for a script
     task: asyncio.Task[Any]
+    give_input: Callable[[bytes], None] | None = None  # while it waits for that
 
 
 class Runs:
     def __init__(self, editor: Editor, diagnostics: DiagnosticsPublisher) -> None:
         self._editor = editor
         self._diagnostics = diagnostics
-        self._running: dict[str, _Running] = {}  # by URI
+        self._running: dict[str, Running] = {}  # by URI
         self.arguments: dict[tuple[str, str], str] = {}  # the last line, by URI and function
 
     def is_running(self, uri: str, name: str | None) -> bool:
@@ -40,16 +41,23 @@ class Runs:
         if uri in self._running:
             self._running[uri].task.cancel()
 
+    def give_input(self, uri: str, content: bytes) -> None:
+        """Answers a document's run if it waits for input. Nothing ends the input."""
+        running = self._running.get(uri)
+        if running and running.give_input:
+            give, running.give_input = running.give_input, None
+            give(content)
+
     @contextlib.contextmanager
-    def running(self, uri: str, name: str | None) -> Iterator[None]:
+    def running(self, uri: str, name: str | None) -> Iterator[Running]:
         """Makes the current task the document's one run."""
         self.stop(uri)
         task = asyncio.current_task()
         assert task is not None
-        self._running[uri] = this = _Running(name, task)
+        self._running[uri] = this = Running(name, task)
         self._refresh_lenses()
         try:
-            yield
+            yield this
         finally:
             if self._running.get(uri) is this:
                 del self._running[uri]

@@ -18,7 +18,7 @@ def render_all(subjects: list[Subject], options: ViewOptions, progress: Progress
     if options.format is not Format.DOT:
         return joined(subjects, [render(subject, options, progress) for subject in subjects])
     functions = [function.code() for subject in subjects for function in subject.functions()]
-    drawing = GraphOptions(options.skipped, options.annotate, options.collapsed)
+    drawing = GraphOptions(options.skipped, options.annotate, options.collapsed, options.counts)
     graph = graph_functions(functions, options.level is Level.FULL, drawing)
     return Rendering(_title(subjects, options), graph, Format.DOT, other_spans=graph.other_spans)
 

@@ -31,6 +31,7 @@ class ViewOptions:
     step: int | None = None  # of one function's passes, the only one to show; 0 is before them
     skipped: frozenset[str] = frozenset()  # the names of passes to leave out
     collapsed: frozenset[str] = frozenset()  # the loops that a graph draws as one node
+    counts: dict[int, int] | None = None  # for a graph: how often the code at each offset ran
     old: tuple[str, bytes] | None = None  # the name and content of the file to compare with
     compares_mir: bool = False
 

@@ -20,6 +20,7 @@ from wat_lsp.cli.shared.console import (
     write,
     write_error,
 )
+from wat_lsp.cli.shared.coverage import Coverage
 from wat_lsp.cli.shared.elsewhere import Elsewhere
 from wat_lsp.cli.shared.inputs import STDIN, InputFile, find_inputs
 from wat_lsp.cli.shared.loading import options_for
@@ -28,7 +29,7 @@ from wat_lsp.cli.shared.run_options import preloaded
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import count
 from wat_lsp.run.records import CallFrame, NamedSource, Output
-from wat_lsp.run.scripts.records import IN_SCRIPT, Report, Result, ScriptJob, Tally
+from wat_lsp.run.scripts.records import IN_SCRIPT, Report, ScriptJob, Tally
 from wat_lsp.run.scripts.testing import Interrupted, run_script
 from wat_lsp.system.child import NoChild
 from wat_lsp.text.lines import LineIndex
@@ -38,14 +39,19 @@ from wat_lsp.workspace.document import DocumentCopy
 
 
 def test_paths(
-    paths: Iterable[str], format: str, preload: Iterable[tuple[str, str]], settings: dict[str, Any]
+    paths: Iterable[str],
+    format: str,
+    preload: Iterable[tuple[str, str]],
+    settings: dict[str, Any],
+    lcov_path: str | None,
 ) -> int:
     """Runs scripts, prints the failures, and returns the exit status.
 
-    `settings` has members of a ScriptJob.
+    `settings` has members of a ScriptJob. With an `lcov_path`, the coverage is reported too.
     """
     try:
-        run = _Run(format, settings | {"preloads": preloaded(preload)})
+        coverage = None if lcov_path is None else Coverage(lcov_path)
+        run = _Run(format, settings | {"preloads": preloaded(preload)}, coverage)
     except Failure as unreadable:
         complain(str(unreadable))
         return unreadable.status
@@ -63,6 +69,8 @@ def test_paths(
             complain(str(failure))
             status = max(status, failure.status)
     run.finish()
+    if coverage and status != INTERRUPTED:
+        status = max(status, coverage.finish())
     return max(status, FINE if run.total.is_success else HAS_ERRORS)
 
 
@@ -90,10 +98,11 @@ def _find_scripts(paths: Iterable[str]) -> tuple[list[tuple[str, str | None]], i
 class _Run:
     """Tests scripts one by one, prints their failures, and keeps the total."""
 
-    def __init__(self, format: str, settings: dict[str, Any]) -> None:
+    def __init__(self, format: str, settings: dict[str, Any], coverage: Coverage | None) -> None:
         self.total = Tally()
         self._format = format
         self._settings = settings
+        self._coverage = coverage
         self._color = wants_color(sys.stdout)
         self._scripts = 0
         self._json: list[str] = []
@@ -115,7 +124,7 @@ class _Run:
             copy = copy._replace(linked={Path(path).with_suffix(".wasm"): tested.text})
         elif tested and tested.binary is not None:
             (tested.text,) = copy.linked.values()
-        job = ScriptJob(copy, **self._settings)
+        job = ScriptJob(copy, is_counted=self._coverage is not None, **self._settings)
         try:
             self._show(script, tested, run_script(job, _show_output))
         except NoChild as error:
@@ -163,6 +172,8 @@ class _Run:
         self._print(script, sorted(found, key=lambda one: one.span.start))
         for note in report.notes:
             complain(f"{script.name}: {note}")
+        if self._coverage:
+            self._coverage.add(script.name, report.coverage)
         self._scripts += 1
         self.total += report.tally()
 
@@ -184,7 +195,7 @@ def _place(name: str, lines: LineIndex, offset: int) -> str:
     return f"{name}:{line + 1}:{column + 1}"
 
 
-def _show_output(event: Result | Output) -> None:
+def _show_output(event: object) -> None:
     """Writes what the code prints to standard error, since standard output is for failures."""
     if isinstance(event, Output):
         write_error(event.text)

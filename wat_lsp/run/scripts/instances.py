@@ -7,6 +7,7 @@ from wasmtime._exportable import AsExtern
 
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.run import binding
+from wat_lsp.run.code import OWN
 from wat_lsp.run.host import Exports, Fault, OnInstance, WasmHost
 from wat_lsp.run.linking import describe_stand_ins, describe_unreadable
 from wat_lsp.run.loading import LoadedModule
@@ -72,7 +73,8 @@ class Instances:
         self._defined.add(command)
         if command.instantiates:
             supply = partial(self._import, command)
-            imports = [supply(one.module, one.name or "") for one in unit.compiled.imports]
+            written = [one for one in unit.compiled.imports if one.module != OWN]
+            imports = [supply(one.module, one.name or "") for one in written]
             self._instances[command] = unit, self._host.instantiate(unit, imports, on_instance)
 
     def exports(self, command: Command | None) -> Exports:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Final, NamedTuple
 
 from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.run.counts import SourceCounts
 from wat_lsp.run.records import (
     FLAGS,
     MEMORY_LIMIT,
@@ -36,6 +37,7 @@ class ScriptJob:
     optimize: bool = False  # whether to test each module as `build -O` writes it
     skipped: frozenset[str] = frozenset()  # the passes to leave out of that
     project: Project = ON_DISK
+    is_counted: bool = False  # for coverage, which is not of an optimized build
 
 
 class PlannedCommand(NamedTuple):
@@ -127,6 +129,7 @@ class Report:
     tested_errors: list[Diagnostic] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     sources: dict[str, NamedSource] = field(default_factory=dict)  # the files that ran, by name
+    coverage: list[SourceCounts] = field(default_factory=list)
 
     def count(self, verdict: Verdict) -> int:
         """Returns the number of assertions with this verdict."""

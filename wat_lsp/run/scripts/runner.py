@@ -55,11 +55,9 @@ class _UnsuppliedRead(Exception):
     """A command gets a global whose value nothing supplies."""
 
 
-def plain_host(request: Request, write: Write) -> WasmHost:
+def plain_host(request: Request, write: Write, kind: type[WasmHost] = WasmHost) -> WasmHost:
     """Returns a host for a script that is not being debugged."""
-    return WasmHost(
-        configuration.engine(), request, write, partial(Wasi, request=request, write=write)
-    )
+    return kind(configuration.engine(), request, write, partial(Wasi, request=request, write=write))
 
 
 class ScriptRunner:

@@ -5,13 +5,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from wat_lsp.run.launch import demand_counts
+from wat_lsp.run.parent import Parent
 from wat_lsp.run.records import OUTPUT_LIMIT, NamedSource, Output
 from wat_lsp.run.scripts.records import Plan, PlannedCommand, Report, Result, ScriptJob, Verdict
 from wat_lsp.script.assertions import subject
 from wat_lsp.syntax.tree import read_nodes
 from wat_lsp.system.child import Cancellation, Child, Crashed, Pipe, TimedOut
 
-Listener = Callable[[Result | Output], None]
+# It also hears of each command as it begins, and of each file before a frame is in it.
+Listener = Callable[[Result | Output | PlannedCommand | NamedSource], None]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -39,7 +42,7 @@ def run_script(
 def _work(job: ScriptJob, parent: Pipe) -> None:
     from wat_lsp.run.scripts.work import check_and_run  # which imports Wasmtime
 
-    check_and_run(job, parent.send)
+    check_and_run(job, Parent(parent))
 
 
 class _Follower:
@@ -54,16 +57,21 @@ class _Follower:
 
     def follow(self, child: Child) -> Report:
         for position, step in enumerate(self._steps):
+            self._listener(step)
             try:
                 self._add(self._result(child))
             except KeyboardInterrupt:
                 raise Interrupted(self._report, step) from None
             except TimedOut:
                 self._abandon(position, f"timed out after {self._job.timeout:g} s")
-                break
+                if self._job.is_counted and (profile := demand_counts(child)):
+                    self._report.coverage = profile.sources
+                return self._report
             except Crashed as crash:
                 self._abandon(position, f"Wasmtime's process crashed ({crash})")
-                break
+                return self._report
+        if self._job.is_counted:
+            self._report.coverage = child.receive().sources
         return self._report
 
     def _result(self, child: Child) -> Result:
@@ -76,6 +84,7 @@ class _Follower:
                 self._report.notes.append(event)
             elif isinstance(event, NamedSource):
                 self._report.sources[event.name] = event
+                self._listener(event)
             elif self._room > 0:
                 self._listener(Output(event.stream, event.text[: self._room]))
                 self._room -= len(event.text)

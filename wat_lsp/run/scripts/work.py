@@ -1,26 +1,36 @@
 """The test of a script, as its own process does it: first a plan, then one result for each step."""
 
 import copyreg
+from collections.abc import Collection
+from functools import partial
 
 from wat_lsp.diagnostics.record import ERROR, Diagnostic
+from wat_lsp.run.counting.host import CountingHost
+from wat_lsp.run.host import WasmHost
 from wat_lsp.run.launch import as_output
 from wat_lsp.run.loading import LoadedModule
+from wat_lsp.run.parent import Parent
 from wat_lsp.run.records import NamedSource, Request, UnknownImports
 from wat_lsp.run.scripts.optimizing import Optimizer
 from wat_lsp.run.scripts.records import IN_SCRIPT, Plan, PlannedCommand, Result, ScriptJob
 from wat_lsp.run.scripts.runner import UNREJECTED, ScriptRunner, plain_host
-from wat_lsp.run.scripts.units import ScriptUnits
+from wat_lsp.run.scripts.units import IN_STRINGS, ScriptUnits
 from wat_lsp.script.analysis import Script
 from wat_lsp.script.commands import Command
 from wat_lsp.system.child import Send
 from wat_lsp.text.references import Reference
 from wat_lsp.views.stored import AnalysedText
 from wat_lsp.wasm.limits import MAX_MODULE_ERRORS
+from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.source import FILE_START, Span
 
 
-def check_and_run(job: ScriptJob, send: Send) -> None:
-    """Sends the Plan, and then a Result for each step. Output, notes and files come between."""
+def check_and_run(job: ScriptJob, parent: Parent) -> None:
+    """Sends the Plan, and then a Result for each step. Output, notes and files come between.
+
+    A counted job ends with its Profile.
+    """
+    send = parent.send
     document = job.script.open()
     script, tested = document.script(), document.tested()
     assert script is not None
@@ -44,8 +54,12 @@ def check_and_run(job: ScriptJob, send: Send) -> None:
         module = optimizer.optimize(AnalysedText(analysis)) if optimizer else analysis.build()
         source = NamedSource(str(tested.path), tested.document.text, path=tested.path)
         loaded = LoadedModule(source, module)
-    host = plain_host(request, as_output(send))
-    units = ScriptUnits(host.store.engine, request, script, loaded, optimizer)
+    host = plain_host(request, as_output(send), CountingHost if job.is_counted else WasmHost)
+    rewrite = None
+    if isinstance(host, CountingHost):
+        rewrite = partial(_count_if_text, host, send)
+        parent.offer_counts(host.profile)
+    units = ScriptUnits(host.store.engine, request, script, loaded, optimizer, rewrite)
     runner = ScriptRunner(script, host, units, send)
     # Past this many, errors are no longer recorded, and a command may have one unseen.
     is_checked = len(found) < MAX_MODULE_ERRORS
@@ -54,6 +68,19 @@ def check_and_run(job: ScriptJob, send: Send) -> None:
             send(runner.run(command, step.assertion))
         else:
             send(Result.not_reached(step, "there are errors"))
+    if isinstance(host, CountingHost):
+        send(host.profile())
+
+
+def _count_if_text(
+    host: CountingHost, note: Send, loaded: LoadedModule, unreadable: Collection[int]
+) -> Module:
+    source = loaded.source
+    if isinstance(source.content, bytes) or (source.path and source.path.suffix == ".wasm"):
+        note(f"{source.title} is left out of the coverage, since a binary has no lines")
+    elif source is not IN_STRINGS:
+        return host.rewrite(loaded)
+    return loaded.module
 
 
 def _steps(script: Script, only: frozenset[int] | None) -> list[tuple[PlannedCommand, Command]]:

@@ -22,7 +22,7 @@ from wat_lsp.server.command_jobs import write_file
 from wat_lsp.server.errors import DocumentChanged
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.jobs import GLANCE_SECONDS, Query, Snapshot
-from wat_lsp.server.running.offers import can_debug, debug_lens, result_lens, run_lens
+from wat_lsp.server.running.offers import can_debug, debug_lens, profile_lens, result_lens, run_lens
 from wat_lsp.server.server import WatServer
 from wat_lsp.server.showing import show_document, show_file
 from wat_lsp.server.uris import legible
@@ -30,7 +30,12 @@ from wat_lsp.views.registry import View
 
 _SHOW_REFERENCES: Final = "wat-lsp.references"
 _VSCODE_REFERENCES: Final = "editor.action.showReferences"
-_OFFERS: Final = {Figure.RUN: run_lens, Figure.DEBUG: debug_lens, Figure.RESULT: result_lens}
+_OFFERS: Final = {
+    Figure.RUN: run_lens,
+    Figure.DEBUG: debug_lens,
+    Figure.PROFILE: profile_lens,
+    Figure.RESULT: result_lens,
+}
 _MOST_LOCATIONS: Final = 1_000
 _MOST_UP_FRONT: Final = 250  # lenses, for a client that says that it cannot resolve them
 _MOST_LINES_TOLD: Final = 10

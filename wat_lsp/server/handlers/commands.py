@@ -65,6 +65,7 @@ async def make_view(view: View, server: WatServer, argument: CommandArgument) ->
         old=_old_file(argument) if view is View.DIFF else None,
         compares_mir=view is View.DIFF and argument.switch("mir"),
         collapsed=frozenset(argument.list_of("collapsed", str) or []),
+        counts=file.cache.counts if format is Format.DOT else None,
         wasm_opt=file.settings.wasm_opt,
         top=file.settings.size_top,
         file=printed.data if printed else None,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from wat_lsp.server.arguments import CommandArgument
-from wat_lsp.server.running.offers import RUN, STOP, TEST
+from wat_lsp.server.running.offers import INPUT, RUN, STOP, TEST
 from wat_lsp.server.server import WatServer
 
 
@@ -15,6 +15,7 @@ def register(server: WatServer) -> None:
     server.command("wat-lsp.tests")(tests)
     server.command(TEST)(test)
     server.command(STOP)(stop)
+    server.command(INPUT)(give_input)
 
 
 async def runnables(server: WatServer, argument: CommandArgument) -> dict[str, Any]:
@@ -39,6 +40,10 @@ async def test(server: WatServer, argument: CommandArgument) -> dict[str, Any]:
     from wat_lsp.server.running.scripts import run_assertions
 
     return await run_assertions(server, argument)
+
+
+def give_input(server: WatServer, argument: CommandArgument) -> None:
+    server.runs.give_input(argument.uri, (argument.text("text") or "").encode(errors="replace"))
 
 
 async def stop(server: WatServer, argument: CommandArgument) -> None:

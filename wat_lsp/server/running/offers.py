@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 RUN: Final = "wat-lsp.run"
 TEST: Final = "wat-lsp.test"
 STOP: Final = "wat-lsp.stop"
+INPUT: Final = "wat-lsp.input"
 
 
 def run_lens(server: WatServer, file: OpenFile, offset: int) -> types.Command | None:
@@ -44,16 +45,28 @@ def debug_lens(server: WatServer, file: OpenFile, offset: int) -> types.Command 
         here = (at for at, one in steppable(script) if one.node.start <= offset < one.node.end)
         target = next(({"assertion": index} for index in here), None)
     elif function := _function_at(file, offset):
-        target = {
-            "invoke": function.name,
-            "runsByItself": function.runs_by_itself,
-            "prompt": function.prompt,
-            "args": server.runs.arguments.get((file.uri, function.name)),
-        }
+        target = _question(server, file, function) | {"runsByItself": function.runs_by_itself}
     command = server.editor.own_command("debugCommand")
     if command is None or target is None:
         return None
     return types.Command("Debug", command, arguments=[{"uri": file.uri} | target])
+
+
+def profile_lens(server: WatServer, file: OpenFile, offset: int) -> types.Command | None:
+    function = _function_at(file, offset)
+    if function is None:
+        return None
+    if command := server.editor.own_command("profileCommand"):
+        return types.Command("Profile", command, arguments=[_question(server, file, function)])
+    argument = {"uri": file.uri, "invoke": function.name, "profile": True, "show": True}
+    return types.Command("Profile", RUN, arguments=[argument])
+
+
+def _question(server: WatServer, file: OpenFile, function: Runnable) -> dict[str, Any]:
+    """Returns the argument for a client's command that may ask the user, and then runs."""
+    remembered = server.runs.arguments.get((file.uri, function.name))
+    prompt = function.prompt(wants_buffers=bool(remembered))
+    return {"uri": file.uri, "invoke": function.name, "prompt": prompt, "args": remembered}
 
 
 def result_lens(server: WatServer, file: OpenFile, offset: int) -> types.Command | None:
@@ -83,8 +96,8 @@ def run_actions(server: WatServer, file: OpenFile, offset: int) -> list[types.Co
     if function is None:
         return stop
     lines = runnables.examples(function)
-    asks = function.prompt is not None and server.editor.own_command("runCommand") is not None
-    remembered = server.runs.arguments.get((file.uri, function.name))
+    question, command = _question(server, file, function), server.editor.own_command("runCommand")
+    asks, remembered = question["prompt"] is not None and command is not None, question["args"]
     if remembered and not asks:
         lines.append(remembered)
     actions = [
@@ -95,6 +108,10 @@ def run_actions(server: WatServer, file: OpenFile, offset: int) -> list[types.Co
     ]
     if asks or not actions:
         actions.append(_run(f"Run {function.label}{'…' if asks else ''}", server, file, function))
+    if command and function.takes_buffers and not asks:
+        argument = question | {"prompt": function.prompt(wants_buffers=True)}
+        title = f"Run {function.label} with buffers…"
+        actions.append(types.Command(title, command, arguments=[argument]))
     return stop + actions
 
 
@@ -114,14 +131,11 @@ def _run(
 
     Without a `line`, a client that can ask for one does.
     """
-    argument = {"uri": file.uri, "invoke": function.name}
     if command := server.editor.own_command("runCommand"):
-        remembered = server.runs.arguments.get((file.uri, function.name))
-        prompt, args = (function.prompt, remembered) if line is None else (None, line)
-        return types.Command(
-            title, command, arguments=[argument | {"prompt": prompt, "args": args}]
-        )
-    return types.Command(title, RUN, arguments=[argument | {"args": line, "show": True}])
+        chosen = {} if line is None else {"prompt": None, "args": line}
+        return types.Command(title, command, arguments=[_question(server, file, function) | chosen])
+    argument = {"uri": file.uri, "invoke": function.name, "args": line, "show": True}
+    return types.Command(title, RUN, arguments=[argument])
 
 
 def _test(title: str, server: WatServer, file: OpenFile, **members: Any) -> types.Command:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import asyncio
 import itertools
 from collections import deque
-from typing import Any, Final
+from typing import Any, Final, get_args
 
+from wat_lsp.run.records import Stream
 from wat_lsp.server.command_jobs import write_file
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.server import WatServer
@@ -27,11 +28,16 @@ class RunOutput:
     def __init__(self, server: WatServer, id: str | None) -> None:
         self._server = server
         self._id = id
-        self._pending: deque[tuple[str, str]] = deque()
+        self._pending: deque[tuple[str, Any]] = deque()  # a stream's text, or a method's params
 
     def write(self, stream: str, text: str) -> None:
         """Adds output. Any thread may call it."""
         self._pending.append((stream, text))
+
+    def notify(self, method: str, params: dict[str, Any]) -> None:
+        """Notifies a client that gave an id, after the output so far. Any thread may call it."""
+        if self._id is not None:
+            self._pending.append((method, params))
 
     def note(self, lines: list[str]) -> None:
         for line in lines:
@@ -69,6 +75,10 @@ class RunOutput:
         if self._id is None:
             return
         batch = [self._pending.popleft() for _ in range(len(self._pending))]
-        for stream, writes in itertools.groupby(batch, key=lambda write: write[0]):
-            text = legible("".join(text for _, text in writes))
-            self._server.editor.notify(_OUTPUT, {"id": self._id, "stream": stream, "text": text})
+        for kind, entries in itertools.groupby(batch, key=lambda entry: entry[0]):
+            if kind in get_args(Stream):
+                text = legible("".join(text for _, text in entries))
+                self._server.editor.notify(_OUTPUT, {"id": self._id, "stream": kind, "text": text})
+                continue
+            for _, params in entries:
+                self._server.editor.notify(kind, {"id": self._id, **params})

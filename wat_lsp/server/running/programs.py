@@ -13,7 +13,8 @@ from pygls.exceptions import JsonRpcInvalidParams
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import count, quote
 from wat_lsp.ide.runnables import Runnable, Runnables
-from wat_lsp.run.buffers import parse_read, parse_write, spell_buffer
+from wat_lsp.run.buffers import read_call, spell_buffer, with_flags, without_flags
+from wat_lsp.run.counts import Profile
 from wat_lsp.run.launch import launch
 from wat_lsp.run.records import (
     EDITOR_OPTIONS,
@@ -21,6 +22,7 @@ from wat_lsp.run.records import (
     CallFrame,
     CannotRun,
     Ending,
+    InputWanted,
     NamedSource,
     Outcome,
     Output,
@@ -29,31 +31,33 @@ from wat_lsp.run.records import (
     StoodIn,
     UnknownImports,
 )
-from wat_lsp.run.values import split_arguments
 from wat_lsp.server.arguments import CommandArgument
 from wat_lsp.server.cache import Shown
 from wat_lsp.server.errors import RequestFailed
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.jobs import Snapshot
 from wat_lsp.server.positions import Positions
+from wat_lsp.server.running.counts import publish_profile
 from wat_lsp.server.running.output import RunOutput
 from wat_lsp.server.running.supervision import RunText, read_content, supervise
+from wat_lsp.server.runs import Running
 from wat_lsp.server.server import WatServer
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.views.refusals import component_refusal
 from wat_lsp.wasm.source import FILE_START, Span
 from wat_lsp.workspace.contents import Kind
 
+_INPUT: Final = "wat-lsp/input"
 _MOST_FRAMES: Final = 100
 _MOST_CALLERS_MARKED: Final = 10
 
 
 async def list_functions(server: WatServer, argument: CommandArgument) -> dict[str, Any]:
     text = _module_text(server, argument)
-    query = partial(_functions, _offset(text.file, argument))
+    remembered = server.runs.arguments.items()
+    lines = {name: line for (uri, name), line in remembered if uri == argument.uri}
+    query = partial(_functions, _offset(text.file, argument), lines)
     found = json.loads(await server.scheduler.answer(text.file, query))
-    for function in found["functions"]:
-        function["args"] = server.runs.arguments.get((argument.uri, function["name"]))
     return {"version": text.version, **found}
 
 
@@ -67,21 +71,35 @@ async def run_function(server: WatServer, argument: CommandArgument) -> dict[str
     place = file.positions.json_range(function.start, function.end)
     output = RunOutput(server, argument.text("id"))
 
-    def listen(event: Output | StoodIn) -> None:
+    profiles: list[Profile] = []
+
+    def listen(running: Running, event: Output | StoodIn | InputWanted) -> None:
         if isinstance(event, Output):
             output.write(event.stream, event.text)
+        elif isinstance(event, InputWanted):
+            running.give_input = event.give
+            output.notify(_INPUT, {})
 
-    if function.prompt:
+    if function.takes_buffers:
+        line = with_flags(line, *_buffers(argument))
+    if function.prompt(wants_buffers=True):
         server.runs.arguments[file.uri, function.name] = line
-    with server.runs.running(file.uri, function.name):
+    on_profile = profiles.append if argument.switch("profile") else None
+    for one in server.files.values():
+        one.cache.counts = None
+    with server.runs.running(file.uri, function.name) as running:
         title = f"wat-lsp: running {function.label}"
-        outcome = await supervise(server, title, output, partial(launch, request, listen))
+        work = partial(launch, request, partial(listen, running), on_profile=on_profile)
+        outcome = await supervise(server, title, output, work)
         summary = _summary(outcome)
         if text.can_be_marked:
             shown = Shown(summary, line, _mark(file.uri, function, outcome))
             server.runs.show(file, {function.start: shown})
+    read = list(map(spell_buffer, outcome.buffers))
+    profile = publish_profile(server, profiles[0]) if profiles else None
     if is_shown:
         told = ". ".join(filter(None, [summary, outcome.stand_ins, *outcome.unread]))
+        output.note([*map(str.rstrip, read), *([profile["report"]] if profile else [])])
         output.show(file, told, outcome.status == 0)
     has_trapped = outcome.ending in (Ending.TRAPPED, Ending.TIMED_OUT)
     frames = _frames(server, (request.source, *outcome.sources), outcome.frames[:_MOST_FRAMES])
@@ -92,11 +110,12 @@ async def run_function(server: WatServer, argument: CommandArgument) -> dict[str
         "outcome": outcome.ending.value,
         "summary": summary,
         "results": outcome.results,
-        "read": list(map(spell_buffer, outcome.buffers)),
+        "read": read,
         "unread": outcome.unread,
         "status": outcome.status,
         "standIns": outcome.stand_ins,
         "trap": {"message": outcome.message, "frames": frames} if has_trapped else None,
+        "profile": profile,
         "output": output.kept,
     }
 
@@ -115,7 +134,7 @@ def _offset(file: OpenFile, argument: CommandArgument) -> int | None:
     return None if position is None else file.offset(position)
 
 
-def _functions(offset: int | None, file: Snapshot) -> dict[str, Any]:
+def _functions(offset: int | None, lines: dict[str, str], file: Snapshot) -> dict[str, Any]:
     runnables, positions = Runnables(file.document.analyses()[0]), file.positions
     functions, likeliest = runnables.all(), runnables.likeliest(offset)
     return {
@@ -128,7 +147,8 @@ def _functions(offset: int | None, file: Snapshot) -> dict[str, Any]:
                 "range": positions.json_range(function.start, function.end),
                 "params": [{"name": name, "type": type} for name, type in function.params],
                 "results": function.results,
-                "prompt": function.prompt,
+                "prompt": function.prompt(wants_buffers=bool(lines.get(function.name))),
+                "args": lines.get(function.name),
             }
             for function in functions
         ],
@@ -152,8 +172,10 @@ def _arguments(server: WatServer, function: Runnable, argument: CommandArgument)
     if isinstance(argument.members.get("args"), list):
         return shlex.join(argument.list_of("args", str) or [])
     line = argument.text("args")
-    if line is None and function.prompt:
+    if line is None and function.prompt(wants_buffers=True):
         line = server.runs.arguments.get((argument.uri, function.name))
+        if line and function.takes_buffers and any(_buffers(argument)):
+            line = without_flags(line)
     if line is None and function.params:
         raise RequestFailed(
             f"{quote(function.label)} takes {count(len(function.params), 'argument')}: write "
@@ -162,31 +184,31 @@ def _arguments(server: WatServer, function: Runnable, argument: CommandArgument)
     return line or ""
 
 
+def _buffers(argument: CommandArgument) -> tuple[list[str], list[str]]:
+    return argument.list_of("write", str) or [], argument.list_of("read", str) or []
+
+
 def _request(
     server: WatServer, file: OpenFile, function: Runnable, line: str, argument: CommandArgument
 ) -> Request:
+    invoke = None if function.runs_by_itself else function.name
     try:
-        words = split_arguments(line)
-    except ValueError as reason:
-        raise RequestFailed(f"cannot read the arguments: {str(reason).lower()}") from None
-    try:
-        folder = file.folder or Path()
-        writes = tuple(parse_write(one, folder) for one in argument.list_of("write", str) or ())
-        reads = tuple(map(parse_read, argument.list_of("read", str) or ()))
+        call = read_call(line, *_buffers(argument), invoke, file.folder or Path())
     except CannotRun as refusal:
         raise RequestFailed(str(refusal)) from None
     wants_zeros = argument.switch("unknownImportsDefault")
     return Request(
         _source(file),
-        None if function.runs_by_itself else function.name,
-        words,
+        invoke,
+        call.words,
         dirs=tuple(argument.list_of("dirs", str) or ()),
         env=tuple(argument.table("env").items()),
         stdin=(argument.text("stdin") or "").encode(errors="replace"),
         argv0=file.path.name if file.path else "untitled.wat",
         unknown_imports=UnknownImports.DEFAULT if wants_zeros else UnknownImports.PRINT,
-        writes=writes,
-        reads=reads,
+        writes=call.writes,
+        reads=call.reads,
+        asks_for_input=argument.switch("interactive") and argument.text("id") is not None,
         **shared_options(server, file, argument),
     )
 

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 import json
 from functools import cache, partial
-from typing import Any
+from typing import Any, Final
 
 from wat_lsp.run.records import NamedSource, Output
-from wat_lsp.run.scripts.records import IN_SCRIPT, Report, Result, ScriptJob, Verdict
+from wat_lsp.run.scripts.records import (
+    IN_SCRIPT,
+    PlannedCommand,
+    Report,
+    Result,
+    ScriptJob,
+    Verdict,
+)
 from wat_lsp.run.scripts.testing import run_script
 from wat_lsp.script.assertions import assertions
 from wat_lsp.server.arguments import CommandArgument
@@ -15,6 +22,7 @@ from wat_lsp.server.cache import Shown
 from wat_lsp.server.errors import RequestFailed
 from wat_lsp.server.jobs import Snapshot
 from wat_lsp.server.positions import Positions
+from wat_lsp.server.running.counts import json_counts, uri_of
 from wat_lsp.server.running.output import RunOutput
 from wat_lsp.server.running.programs import shared_options
 from wat_lsp.server.running.supervision import RunText, supervise
@@ -22,6 +30,9 @@ from wat_lsp.server.server import WatServer
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.views.level import Level
 from wat_lsp.workspace.document import DocumentCopy
+
+_BEGAN: Final = "wat-lsp/began"
+_RESULT: Final = "wat-lsp/result"
 
 
 async def list_assertions(server: WatServer, argument: CommandArgument) -> dict[str, Any]:
@@ -38,13 +49,24 @@ async def run_assertions(server: WatServer, argument: CommandArgument) -> dict[s
         file.document.copy(),
         None if only is None else frozenset(only),
         optimize=argument.choice("optimize", Level.NONE) is Level.FULL,
+        is_counted=argument.switch("coverage"),
         **shared_options(server, file, argument),
     )
+    if job.optimize and job.is_counted:
+        raise RequestFailed("coverage is of the code as written, so it cannot be optimized")
     output = RunOutput(server, argument.text("id"))
+    places = _Places(server, NamedSource(file.uri, job.script.text))
 
-    def listen(event: Result | Output) -> None:
+    def listen(event: Result | Output | PlannedCommand | NamedSource) -> None:
         if isinstance(event, Output):
             output.write(event.stream, event.text)
+        elif isinstance(event, NamedSource):
+            places.files[event.name] = event
+        elif isinstance(event, Result):
+            output.notify(_RESULT, places.result(event))
+        else:
+            began = {"index": event.assertion, "range": places.range(event.start, event.end)}
+            output.notify(_BEGAN, began)
 
     with server.runs.running(file.uri, None):
         title = f"wat-lsp: testing {file.stem}"
@@ -65,7 +87,9 @@ async def run_assertions(server: WatServer, argument: CommandArgument) -> dict[s
         "success": report.tally().is_success,
         "passed": report.count(Verdict.PASSED),
         "failed": report.count(Verdict.FAILED),
-        **_findings(server, file.uri, job.script, report),
+        "results": list(map(places.result, report.results)),
+        "errors": places.errors(job.script, report),
+        "coverage": json_counts(server, report.coverage, file.uri) if job.is_counted else None,
         "output": output.kept,
     }
 
@@ -86,40 +110,42 @@ def _tests(file: Snapshot) -> list[dict[str, Any]]:
     ]
 
 
-def _findings(server: WatServer, uri: str, script: DocumentCopy, report: Report) -> dict[str, Any]:
-    """Returns the results and the errors, placed in the texts as they were when they ran."""
-    positions = cache(lambda text: Positions(LineIndex(text), server.encoding))
-    files = report.sources | {IN_SCRIPT: NamedSource(uri, script.text)}
+class _Places:
+    """Gives places in the texts as they were when they ran."""
 
-    def place(start: int, end: int, file: NamedSource = files[IN_SCRIPT]) -> dict[str, Any]:
-        is_uri = file.path is None or file.name.startswith("file:")
-        found = file.path.as_uri() if file.path and not is_uri else file.name
-        return {"uri": found, "range": positions(file.content).json_range(start, end)}
+    def __init__(self, server: WatServer, script: NamedSource) -> None:
+        self.files = {IN_SCRIPT: script}  # by the name in a frame
+        self._positions = cache(lambda text: Positions(LineIndex(text), server.encoding))
 
-    results = [
-        {
-            "index": one.index,
-            "range": place(one.start, one.end)["range"],
-            "outcome": one.verdict.value,
-            "message": one.message or None,
-            "expected": one.expected,
-            "got": one.got,
+    def range(self, start: int, end: int) -> Any:
+        return self._place(self.files[IN_SCRIPT], start, end)["range"]
+
+    def result(self, result: Result) -> dict[str, Any]:
+        return {
+            "index": result.index,
+            "range": self.range(result.start, result.end),
+            "outcome": result.verdict.value,
+            "message": result.message or None,
+            "expected": result.expected,
+            "got": result.got,
             "frames": [
-                {"name": frame.function, **place(frame.start, frame.end, files[frame.source])}
-                for frame in one.frames
-                if isinstance(files[frame.source].content, str)
+                {"name": one.function, **self._place(self.files[one.source], one.start, one.end)}
+                for one in result.frames
+                if isinstance(self.files[one.source].content, str)
             ],
         }
-        for one in report.results
-    ]
-    faulty = [(files[IN_SCRIPT], error) for error in report.errors]
-    if report.tested_errors:
-        tested = script.open().tested()
-        assert tested is not None
-        source = NamedSource(tested.path.as_uri(), tested.document.text)
-        faulty += [(source, error) for error in report.tested_errors]
-    errors = [
-        {"message": error.message, **place(error.span.start, error.span.end, file)}
-        for file, error in faulty
-    ]
-    return {"results": results, "errors": errors}
+
+    def errors(self, script: DocumentCopy, report: Report) -> list[dict[str, Any]]:
+        faulty = [(self.files[IN_SCRIPT], error) for error in report.errors]
+        if report.tested_errors:
+            tested = script.open().tested()
+            assert tested is not None
+            source = NamedSource(tested.path.as_uri(), tested.document.text)
+            faulty += [(source, error) for error in report.tested_errors]
+        return [
+            {"message": error.message, **self._place(file, error.span.start, error.span.end)}
+            for file, error in faulty
+        ]
+
+    def _place(self, file: NamedSource, start: int, end: int) -> dict[str, Any]:
+        return {"uri": uri_of(file), "range": self._positions(file.content).json_range(start, end)}

@@ -1,0 +1,1 @@
+"""Counting the instructions that a program executes, for profiles and coverage."""

@@ -1,0 +1,49 @@
+"""The parent of a run's process, as that process sees it."""
+
+import contextlib
+from collections.abc import Callable
+from queue import SimpleQueue
+
+from wat_lsp.run.records import Wanted
+from wat_lsp.system.child import Pipe
+from wat_lsp.system.timers import call_later, new_lock
+
+
+class Parent:
+    """Sends messages from any thread, and hears the parent while the program runs."""
+
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe = pipe
+        self._lock = new_lock()
+        self._input: SimpleQueue[bytes] = SimpleQueue()
+        self._counts: Callable[[], object] = list
+        self._is_listening = False
+
+    def send(self, message: object) -> None:
+        with self._lock:
+            self._pipe.send(message)
+
+    def ask_for_input(self) -> bytes:
+        """Waits for more of standard input. Nothing means its end."""
+        self._listen()
+        self.send(Wanted.INPUT)
+        return self._input.get()
+
+    def offer_counts(self, counts: Callable[[], object]) -> None:
+        """Answers Wanted.COUNTS from now on, even while the program computes or waits."""
+        self._counts = counts
+        self._listen()
+
+    def _listen(self) -> None:
+        if not self._is_listening:
+            self._is_listening = True
+            call_later(0, self._hear)
+
+    def _hear(self) -> None:
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                message = self._pipe.recv()
+                if message is Wanted.COUNTS:
+                    self.send(self._counts())
+                else:
+                    self._input.put(message)
