@@ -70,8 +70,9 @@ class Client:
         self.ask("launch", program=self.path, **arguments)
         self.event("initialized")
 
-    def break_at(self, *breakpoints):
-        body = self.ask("setBreakpoints", source={"path": self.path}, breakpoints=breakpoints)
+    def break_at(self, *breakpoints, path=None):
+        source = {"path": str(path or self.path)}
+        body = self.ask("setBreakpoints", source=source, breakpoints=breakpoints)
         return body["breakpoints"]
 
     def go(self, command, **arguments):
@@ -99,7 +100,22 @@ class Client:
         return {variable["name"]: variable for variable in body["variables"]}
 
     def evaluate(self, expression):
-        return self.ask("evaluate", expression=expression)["result"]
+        return self.value(expression)["result"]
+
+    def value(self, expression, frame=0):
+        return self.ask("evaluate", expression=expression, frameId=frame + 1)
+
+    def number(self, expression, frame=0):
+        return int(self.value(expression, frame)["result"].split()[0])
+
+    def watch(self, *names, **rule):
+        """Watches what the expressions show, and nothing else."""
+        found = [self.ask("dataBreakpointInfo", name=name, frameId=1) for name in names]
+        wanted = [{"dataId": one["dataId"], "accessType": "write", **rule} for one in found]
+        assert all(
+            one["verified"]
+            for one in self.ask("setDataBreakpoints", breakpoints=wanted)["breakpoints"]
+        )
 
     def _next(self):
         return self._messages.get(timeout=PATIENCE)

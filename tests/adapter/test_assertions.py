@@ -48,9 +48,13 @@ def test_earlier_commands_have_their_effect_and_never_stop(client, script):
 
 def test_a_breakpoint_on_the_assertion_stops_at_its_start(client, script):
     client.launch(script, assertion=1)
-    placed = client.break_at({"line": 1}, {"line": 12}, {"line": 14})
-    assert [one["verified"] for one in placed] == [False, False, True]
+    placed = client.break_at({"line": 10}, {"line": 12}, {"line": 14})
+    assert [one["verified"] for one in placed] == [True, False, True]
     assert client.go("configurationDone") == ("breakpoint", 9, 19)
+    client.break_at({"line": 1})
+    assert client.go("continue")[:2] == ("breakpoint", 1)
+    assert [(one["name"], one["line"]) for one in client.frames()] == [("twice", 1), ("$add", 11)]
+    assert (client.number("local.get 0"), client.number("(i32.mul $total $n)", 1)) == (109, 218)
     assert client.finish() == 0
 
 

@@ -15,7 +15,7 @@ COUNT = """(type $bytes (array i8)) (type $box (struct (field $n i32) (field $in
 
 
 def number(client, expression="$i"):
-    return int(client.evaluate(expression).split()[0])
+    return client.number(expression)
 
 
 def test_conditions_hold_in_both_directions(client, launch):
@@ -64,7 +64,8 @@ def test_a_faulty_rule_is_not_verified(client, launch):
     faults = {
         "(local.get $j)": "$j", "(i64.const 1)": "is an i32", "nop": "no values",
         "(local.tee $i (i32.const 1))": "may only read", "(memory.grow (i32.const 1))": "only read",
-        "(loop (result i32) (br 0))": "may only read", ") (func": "parenthesis",
+        "(br 0 (i32.const 1))": "of its own", "(ref.is_null (array.new_fixed $bytes 0))": "memory",
+        "(loop (result i32) (br 0))": "never end", ") (func": "parenthesis",
     }  # fmt: skip
     found = client.break_at(*[{"line": 6, "condition": one} for one in faults])
     for answer, phrase in zip(found, faults.values(), strict=True):
@@ -79,7 +80,7 @@ def test_any_expression_can_be_watched_and_any_element_reached(client, launch):
     client.go("configurationDone")
     assert number(client, "(i32.load (i32.shl (local.get $i) (i32.const 2)))") == 7
     assert number(client, "local.get $b struct.get $box $n") == 2
-    array = client.ask("evaluate", expression="(struct.get $box $in (local.get $b))")
+    array = client.value("(struct.get $box $in (local.get $b))")
     assert array["result"] == "array $bytes of 1002"
     assert len(client.unfold(array, start=0, count=1002)) == 1002
     assert list(values(client.unfold(client.unfold(array)["…"]))) == ["1000", "1001"]
@@ -130,3 +131,40 @@ def test_a_condition_reads_every_kind_of_state(client, launch):
     assert client.break_at({"line": 5, "condition": total})[0]["verified"]
     assert client.go("configurationDone") == ("breakpoint", 5, 9)
     assert (number(client, total), "text" in client.stop) == (6, False)
+
+
+def test_short_forms_and_harmless_code_are_read_everywhere(client, launch):
+    launch(COUNT + "(global $a:2 i64 (i64.const 3)) (func $f)", invoke="count", args="100000")
+    client.break_at({"line": 6, "condition": "i32.eq $i (i32.load8_u offset=8 0)"})
+    client.go("configurationDone")
+    expected = {
+        "$i": 7, "i32.load8_u i32.const 8": 7, "i32.load i32.load8_u offset=1 local.get $i": 1792,
+        "(i64.add $a:2 4)": 7, "$a:2": 3, "(struct.get $box $n $b) ;; why": 2, "0x10": 16,
+        "(i32.sub (i32.const 9) $i)": 2, "i32.const 8 i32.load8_u 0": 7,
+        "(if (result i32) (i32.eqz $i) (then 1) (else $last))": 6,
+        "(block (result i32) (br_if 0 (i32.const 4) (local.get $i)) (br 0) i32.add)": 4,
+        "(i32.atomic.load8_u 8)": 7,
+    }  # fmt: skip
+    assert {text: number(client, text) for text in expected} == expected
+    assert client.evaluate("(ref.func $f)") == "ref.func $f"
+    assert client.evaluate("(struct.new_default $box)") == "struct $box {$n: 0, $in: ref.null}"
+    client.break_at({"line": 6, "hitCondition": "50000"})
+    assert (client.go("continue")[1], number(client)) == (6, 50007)
+
+
+def test_memory_is_shown_as_variables(client, launch):
+    text = '(memory $m 2) (data (i32.const 1040) "hi\\ff") (func (export "_start") (local $p i32))'
+    launch(text, stopOnEntry=True)
+    client.go("configurationDone")
+    assert values(client.scope("Memory")) == {"$m": "131,072 bytes"}
+    pages = client.unfold(client.value("memory"))
+    assert pages["0x00010000"]["value"] == "65,536 bytes, all zero"
+    row = client.unfold(client.unfold(pages["0x00000000"])["0x00000400"])["0x00000410"]
+    assert row["value"] == "68 69 ff" + " 00" * 13 + "  hi" + "." * 14
+    assert values(client.unfold(row))["0x00000412"] == "255 (0xff)"
+    assert (
+        client.evaluate("$m:1040:2")
+        == client.evaluate("$m offset=1040 $p:(i32.add $p 2)")
+        == '"hi"'
+    )
+    assert "131,072 bytes" in client.refusal("evaluate", expression="131071:2")

@@ -22,9 +22,8 @@ SQUARES = """\
 """
 
 
-def test_breakpoints_frames_and_scopes(client, launch, tmp_path):
+def test_breakpoints_frames_and_scopes(client, launch):
     launch("\ufeff" + SQUARES.replace("\n", "\r\n"), invoke="sum", args=["3"])
-    (tmp_path / "a.wat").write_text("\n\n" + SQUARES, "utf-8")  # an edit moves nothing
     found = client.break_at({"line": 8}, {"line": 5, "column": 5}, {"line": 11}, {"line": 40})
     places = [(one.get("line"), one.get("column")) for one in found]
     assert places == [(9, 35), (5, 6), (11, 12), (None, None)]
@@ -42,7 +41,7 @@ def test_breakpoints_frames_and_scopes(client, launch, tmp_path):
     assert values(client.scope("Locals", 1)) == {"$n": two, "$total": "9 (0x9)"}
     assert values(client.scope("Globals")) == {"$calls": two}
     assert client.evaluate("$x") == client.evaluate("(global.get 0)") == two
-    assert "is called `$n`" in client.refusal("evaluate", expression="$n")
+    assert "is called `$n`" in client.refusal("evaluate", expression="$n", frameId=1)
     other = client.ask("setBreakpoints", source={"path": "b.wat"}, breakpoints=[{"line": 5}])
     assert not other["breakpoints"][0]["verified"]
     client.break_at()
@@ -167,6 +166,8 @@ def test_endless_recursion_stops_with_its_frames(client, launch):
     assert client.go("configurationDone")[0] == "exception"
     assert client.ask("stackTrace", threadId=1, levels=1)["totalFrames"] > 1000
     assert client.evaluate("$n") == "5 (0x5)"
+    seen = [(client.go("stepBack"), client.number("(i64.add $n 1)"))[1] for _ in range(3)]
+    assert (seen, values(client.scope("Locals"))) == ([1, 1, 6], {"$n": "5 (0x5)"})
 
 
 def test_vectors_objects_and_memory(client, launch):
@@ -183,7 +184,7 @@ def test_vectors_objects_and_memory(client, launch):
     found = client.scope("Locals")
     assert values(client.unfold(found["$v"]))["f32x4"] == "1 2 3 -4.5"
     assert [found[one]["value"] for one in ("$s", "$later", "$f")] == [
-        "struct $label", "not set", "ref.null",
+        "struct $label {$x: 1.5, $text: array $bytes of 2, 2: ref.i31 5}", "not set", "ref.null",
     ]  # fmt: skip
     fields = client.unfold(found["$s"])
     assert values(fields) == {"$x": "1.5", "$text": "array $bytes of 2", "2": "ref.i31 5"}
@@ -279,3 +280,19 @@ def test_buffers_are_written_in_replays_too(client, launch):
     client.break_at()
     assert client.finish() == 0
     assert client.output.endswith('8\n2\n;; 8:2 "Hi"\n8:2 "Hi"\n  0x00000008  48 69\n')
+
+
+def test_input_is_asked_for_once(client, launch):
+    text = """(import "wasi_snapshot_preview1" "fd_read"
+        (func $read (param i32 i32 i32 i32) (result i32)))
+      (memory (export "memory") 1) (data (i32.const 0) "\\20\\00\\00\\00\\08")
+      (func (export "_start") (call $read (i32.const 0) (i32.const 0) (i32.const 1) (i32.const 8))
+        drop)"""
+    launch(text, interactive=True)
+    client.ask("configurationDone")
+    client.event("wat-lsp/input")
+    client.break_at({"line": 5})
+    assert client.go("wat-lsp/input", text="hé")[:2] == ("breakpoint", 5)
+    client.go("stepBack")
+    assert client.go("next")[1] == 5
+    assert client.evaluate("32:(i32.load 8)") == '"hé"'

@@ -22,7 +22,7 @@ def script_copy(text, tested=None):
     return DocumentCopy(text, Kind.SCRIPT, ERRORS_ONLY, Path("p.wast"), linked)
 
 
-def runner_here(script, assemble=None):
+def runner_here(script, assemble=None, rewrite=None):
     """Returns a runner for this process, whose output is dropped.
 
     `assemble` makes the binary of each of the script's modules, in place of the runner.
@@ -30,7 +30,7 @@ def runner_here(script, assemble=None):
     source = NamedSource("\0", "")
     request = Request(NamedSource("", ""))
     host = plain_host(request, discard)
-    units = ScriptUnits(host.store.engine, request, script)
+    units = ScriptUnits(host.store.engine, request, script, rewrite=rewrite)
 
     def compile_assembled(module, *_):
         compiled = compile_module(host.store.engine, assemble(module))

@@ -3,14 +3,24 @@
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Final
+from typing import Final
 
 from wat_lsp.adapter.launching import Launch, Load, read_launch
 from wat_lsp.adapter.requests import Exchange, Numbering, Translator
-from wat_lsp.adapter.wire import Call, Json, Wire, read_call
+from wat_lsp.adapter.sources import Sources
+from wat_lsp.adapter.wire import Call, Wire, read_call
 from wat_lsp.run.buffers import spell_buffer
 from wat_lsp.run.debug.launch import launch_debugger
-from wat_lsp.run.debug.records import Motion, Ready, Reason, Refused, Reply, Resume, Stopped
+from wat_lsp.run.debug.records import (
+    Motion,
+    Ready,
+    Reason,
+    Refused,
+    Reply,
+    Resume,
+    Stopped,
+    WantsInput,
+)
 from wat_lsp.run.records import ABORTED, CannotRun, Ending, Outcome, Output
 from wat_lsp.system.child import Child, Crashed
 
@@ -20,6 +30,8 @@ CAPABILITIES: Final = {
     "supportsConditionalBreakpoints": True,
     "supportsHitConditionalBreakpoints": True,
     "supportsLogPoints": True,
+    "supportsDataBreakpoints": True,
+    "supportsDataBreakpointBytes": True,
     "supportsBreakpointLocationsRequest": True,
     "supportsSteppingGranularity": True,
     "supportsStepBack": True,
@@ -33,6 +45,7 @@ _REASONS: Final = {
     Reason.STEP: "step",
     Reason.BREAKPOINT: "breakpoint",
     Reason.FUNCTION_BREAKPOINT: "function breakpoint",
+    Reason.WATCHPOINT: "data breakpoint",
     Reason.PAUSE: "pause",
     Reason.FAULT: "exception",
 }
@@ -52,27 +65,33 @@ class Adapter:
         self._numbering = Numbering()
         self._launch: Launch | None = None
         self._launching: Call | None = None  # until the program is compiled
-        self._stepped = ""  # the path of the file, which a script may have beside it
+        self._early: list[Call] = []  # what came meanwhile
+        self._uses_uris = False
+        self._translator: Translator | None = None
         self._program: Child | None = None
         # Who waits for each reply, and how to word it.
-        self._waiting: deque[tuple[Call | None, Callable[[Any], Json]]] = deque()
+        self._waiting: deque[tuple[Call | None, Exchange]] = deque()
 
     def receive(self, message: str | None) -> None:
         if call := read_call(message):
-            try:
-                self._handle(call)
-            except (Refused, CannotRun) as refusal:
-                self._wire.refuse(call, str(refusal))
+            self._answer(call)
 
     def end_program(self) -> None:
         if self._program:
             self._program.close()
             self._program = None
-        for call in [self._launching, *[call for call, _ in self._waiting]]:
+        for call in [self._launching, *self._early, *[call for call, _ in self._waiting]]:
             if call:
                 self._wire.refuse(call, "the program has ended")
         self._launching = None
+        self._early.clear()
         self._waiting.clear()
+
+    def _answer(self, call: Call) -> None:
+        try:
+            self._handle(call)
+        except (Refused, CannotRun) as refusal:
+            self._wire.refuse(call, str(refusal))
 
     def _handle(self, call: Call) -> None:
         match call.command:
@@ -81,6 +100,7 @@ class Adapter:
                     call.arguments.optional(f"{one}StartAt1", bool) for one in ("lines", "columns")
                 )
                 self._numbering = Numbering(*[int(start is not False) for start in starts])
+                self._uses_uris = call.arguments.optional("pathFormat", str) == "uri"
                 self._wire.respond(call, CAPABILITIES)
             case "launch":
                 self._start(call)
@@ -98,22 +118,26 @@ class Adapter:
     def _start(self, call: Call) -> None:
         if self._launch:
             raise Refused("a session debugs one program")
-        launch = read_launch(call.arguments, self._load)
+        launch = read_launch(call.arguments, self._load, self._uses_uris)
         self._program = launch_debugger(
             launch.request, lambda one: self._post(partial(self._hear, one))
         )
         self._launch, self._launching = launch, call
-        self._stepped = launch.request.source.name
 
     def _forward(self, call: Call) -> None:
         if not (self._launch and self._program):
             raise Refused("the program has ended" if self._launch else "no program is launched")
-        exchange = Translator(self._launch, self._stepped, self._numbering).translate(call)
-        if isinstance(exchange, Exchange):
-            self._waiting.append((call, exchange.body))
-            self._program.send(exchange.command)
+        if self._translator is None:
+            self._early.append(call)
+        elif isinstance(exchange := self._translator.translate(call), Exchange):
+            self._send(call, exchange)
         else:
             self._wire.respond(call, exchange)
+
+    def _send(self, call: Call | None, exchange: Exchange) -> None:
+        assert self._program is not None
+        self._waiting.append((call, exchange))
+        self._program.send(exchange.command)
 
     def _hear(self, event: object) -> None:
         if not (self._launch and self._program):
@@ -122,17 +146,21 @@ class Adapter:
             case Ready():
                 self._begin(event)
             case Reply(value):
-                call, body = self._waiting.popleft()
-                if call and isinstance(value, Refused):
+                call, exchange = self._waiting.popleft()
+                body = exchange.refused if isinstance(value, Refused) else exchange.body
+                if call and body is None:
                     self._wire.refuse(call, str(value))
-                elif call:
+                elif call and body:
                     self._wire.respond(call, body(value))
             case Output(stream, text):
                 self._say(stream, text)
+            case WantsInput():
+                self._wire.event("wat-lsp/input")
             case Stopped() if self._launch.never_stops:
-                self._waiting.append((None, dict))
-                self._program.send(Resume(Motion.CONTINUE))
+                self._send(None, Exchange(Resume(Motion.CONTINUE)))
             case Stopped(reason, message):
+                if reason is not Reason.FAULT:  # of which the end of the run tells
+                    self._say("console", message and f"{message}\n")
                 why = {"description": message, "text": message} if message else {}
                 stop = {"reason": _REASONS[reason], "threadId": _THREAD, "allThreadsStopped": True}
                 self._wire.event("stopped", stop | why)
@@ -149,13 +177,18 @@ class Adapter:
                 self._finish(ABORTED, f"the process that runs the program died: {event}")
 
     def _begin(self, ready: Ready) -> None:
-        assert self._launching is not None
+        assert self._launch is not None and self._launching is not None
         self._wire.respond(self._launching)
         self._launching = None
-        self._stepped = ready.source
-        if ready.stand_ins:
-            self._say("console", f"{ready.stand_ins}\n")
+        sources = Sources(
+            ready.texts, self._uses_uris, lambda one: self._say("important", f"{one}\n")
+        )
+        self._translator = Translator(self._launch, sources, self._numbering)
+        if ready.notice:
+            self._say("console", f"{ready.notice}\n")
         self._wire.event("initialized")  # only now can breakpoints be placed
+        while self._early:
+            self._answer(self._early.pop(0))
 
     def _finish(self, status: int, message: str) -> None:
         launching, self._launching = self._launching, None

@@ -9,8 +9,9 @@ from typing import Final, NamedTuple
 
 from wat_lsp.adapter.wire import Arguments
 from wat_lsp.run.buffers import CallLine, read_call
-from wat_lsp.run.debug.records import Refused, ScriptRequest
+from wat_lsp.run.debug.records import Motion, Refused, ScriptRequest
 from wat_lsp.run.records import EDITOR_OPTIONS, MEMORY_LIMIT, NamedSource, Request, UnknownImports
+from wat_lsp.system.paths import path_of
 from wat_lsp.workspace.document import DocumentCopy
 
 
@@ -29,19 +30,23 @@ _LARGEST_LIMIT: Final = 10**18
 @dataclass(frozen=True)
 class Launch:
     request: Request
-    stops_on_entry: bool
+    first_motion: Motion
     steps_by_line: bool  # unless a step says otherwise
     never_stops: bool
 
 
-def read_launch(arguments: Arguments, load: Load) -> Launch:
+def read_launch(arguments: Arguments, load: Load, uses_uris: bool) -> Launch:
     """Returns what `launch` asks for, with its files read. Raises Refused or CannotRun."""
-    folder = arguments.optional("cwd", str) or ""
+
+    def local(path: str) -> str:
+        return str((uses_uris and path_of(path)) or path)
+
+    folder = local(arguments.optional("cwd", str) or "")
 
     def resolve(path: str) -> str:
         if "\0" in path:
             raise Refused("a path cannot hold a NUL character")
-        return os.path.abspath(os.path.join(folder, path))
+        return os.path.abspath(os.path.join(folder, local(path)))
 
     grants = [grant.partition("::") for grant in arguments.items("dirs", str)]
     preloads = arguments.strings_by_name("preload")
@@ -70,13 +75,19 @@ def read_launch(arguments: Arguments, load: Load) -> Launch:
         option_names=EDITOR_OPTIONS,
         writes=call.writes,
         reads=call.reads,
+        asks_for_input=bool(arguments.optional("interactive", bool)),
     )
-    stops_on_entry, never_stops = (
-        arguments.optional(one, bool) for one in ("stopOnEntry", "noDebug")
-    )
+    never_stops = bool(arguments.optional("noDebug", bool))
+    motion = _first_motion(arguments)
     return Launch(
-        request, bool(stops_on_entry and not never_stops), stepping == "line", bool(never_stops)
+        request, Motion.CONTINUE if never_stops else motion, stepping == "line", never_stops
     )
+
+
+def _first_motion(arguments: Arguments) -> Motion:
+    if arguments.members.get("stopOnEntry") == "auto":
+        return Motion.ENTER_OR_BREAK
+    return Motion.ENTER if arguments.optional("stopOnEntry", bool) else Motion.CONTINUE
 
 
 def _kind_of_request(arguments: Arguments, program: Loaded) -> Callable[..., Request]:

@@ -1,18 +1,25 @@
 """The requests that the program's process answers: each one's command, and its reply as a body."""
 
 import base64
-import contextlib
 import math
-import os
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any, Final, NamedTuple
 
 from wat_lsp.adapter.launching import Launch
+from wat_lsp.adapter.sources import Sources
 from wat_lsp.adapter.wire import Arguments, Call, Json
 from wat_lsp.run.debug import records
-from wat_lsp.run.debug.records import Motion, Refused, StackFrame, TextRange, Variable
+from wat_lsp.run.debug.records import (
+    Group,
+    Motion,
+    Refused,
+    StackFrame,
+    TextRange,
+    Variable,
+    Watched,
+)
 
+_EDITED: Final = "this line has changed since the launch: restart to stop at it"
 _MOTIONS: Final = {
     "continue": Motion.CONTINUE,
     "next": Motion.OVER,
@@ -33,21 +40,22 @@ class Numbering(NamedTuple):
 class Exchange(NamedTuple):
     command: records.Command
     body: Callable[[Any], Json] = lambda reply: {}
+    refused: Callable[[Refused], Json] | None = None  # if the protocol takes that for no error
 
 
 class Translator:
-    def __init__(self, launch: Launch, path: str, numbering: Numbering) -> None:
+    def __init__(self, launch: Launch, sources: Sources, numbering: Numbering) -> None:
         self._launch = launch
         self._numbering = numbering
-        self._path = path
+        self._sources = sources
+        self._watchable: dict[str, Watched] = {}  # by their `dataId`
 
     def translate(self, call: Call) -> Exchange | Json:
         """Returns the body itself if the program need not be asked. Raises Refused."""
         arguments = call.arguments
         match call.command:
             case "configurationDone":
-                motion = Motion.ENTER if self._launch.stops_on_entry else Motion.CONTINUE
-                return Exchange(records.Resume(motion))
+                return Exchange(records.Resume(self._launch.first_motion))
             case name if name in _MOTIONS:
                 unit = arguments.optional("granularity", str)
                 by_line = unit == "line" or (unit != "instruction" and self._launch.steps_by_line)
@@ -59,8 +67,7 @@ class Translator:
             case "setFunctionBreakpoints":
                 wanted = map(Arguments, arguments.items("breakpoints", dict))
                 names = tuple((one.required("name", str), _rule(one)) for one in wanted)
-                body = partial(self._breakpoints, self._path)
-                return Exchange(records.SetFunctionBreakpoints(names), body)
+                return Exchange(records.SetFunctionBreakpoints(names), self._breakpoints)
             case "breakpointLocations":
                 return self._breakpoint_locations(arguments)
             case "stackTrace":
@@ -75,44 +82,97 @@ class Translator:
                 command = records.GetVariables(handle, *_page(arguments, "start", "count"))
                 return Exchange(command, lambda found: {"variables": list(map(_variable, found))})
             case "evaluate":
-                frame = (arguments.optional("frameId", int) or 1) - 1
-                return Exchange(
-                    records.Evaluate(arguments.required("expression", str), frame), _result
-                )
+                expression = arguments.required("expression", str)
+                return Exchange(records.Evaluate(expression, _frame(arguments)), _result)
+            case "dataBreakpointInfo":
+                return self._watchpoint_info(arguments)
+            case "setDataBreakpoints":
+                return self._set_watchpoints(arguments)
+            case "wat-lsp/input":
+                text = arguments.optional("text", str) or ""
+                return Exchange(records.GiveInput(text.encode(errors="replace")))
+            case "wat-lsp/edited":
+                if path := self._sources.find(arguments):
+                    self._sources.edit(path, arguments.required("text", str))
+                return {}
             case "readMemory":
                 return _read_memory(arguments)
         raise Refused(f"the request `{call.command}` is not supported")
 
     def _set_breakpoints(self, arguments: Arguments) -> Exchange | Json:
         wanted = list(map(Arguments, arguments.items("breakpoints", dict)))
-        path = self._own_path(arguments)
+        path = self._sources.find(arguments)
         if path is None:
-            refusals: list[TextRange | str] = ["this is not the file that is being debugged"]
-            return self._breakpoints(self._path, refusals * len(wanted))
+            return self._breakpoints(
+                ["this file is no part of the program that is debugged"] * len(wanted)
+            )
+        lines = [self._old_line(path, one.required("line", int)) for one in wanted]
         positions = []
-        for one in wanted:
-            line, column = one.required("line", int), one.optional("column", int)
+        for line, one in zip(lines, wanted, strict=True):
+            column = one.optional("column", int)
             column = None if column is None else column - self._numbering.column
-            positions.append((line - self._numbering.line, column, _rule(one)))
-        command = records.SetBreakpoints(path, tuple(positions))
-        return Exchange(command, partial(self._breakpoints, path))
+            if line is not None:
+                positions.append((line, column, _rule(one)))
 
-    def _breakpoints(self, path: str, found: list[TextRange | str]) -> Json:
+        def body(found: list[TextRange | str]) -> Json:
+            answers = iter(found)
+            return self._breakpoints([_EDITED if one is None else next(answers) for one in lines])
+
+        return Exchange(records.SetBreakpoints(path, tuple(positions)), body)
+
+    def _breakpoints(self, found: Sequence[TextRange | str | None]) -> Json:
         return {
             "breakpoints": [
                 {"verified": False, "message": one}
                 if isinstance(one, str)
-                else {"verified": True, "source": _source(path)} | self._range(one)
+                else {"verified": True} | (self._place(one) if one else {})
                 for one in found
             ]
         }
 
+    def _watchpoint_info(self, arguments: Arguments) -> Exchange:
+        length = arguments.optional("bytes", int)
+        if length is None and arguments.optional("asAddress", bool):
+            length = 1
+        handle = arguments.optional("variablesReference", int) or 0
+        name = arguments.required("name", str)
+
+        def body(reply: tuple[Watched, str] | Refused) -> Json:
+            if isinstance(reply, Refused):
+                return {"dataId": None, "description": str(reply)}
+            data_id = " ".join(map(str, reply[0]))
+            self._watchable[data_id] = reply[0]
+            return {"dataId": data_id, "description": reply[1], "accessTypes": ["write"]}
+
+        return Exchange(records.GetWatched(name, handle, _frame(arguments), length), body, body)
+
+    def _set_watchpoints(self, arguments: Arguments) -> Exchange:
+        items, refusals = [], []
+        for one in map(Arguments, arguments.items("breakpoints", dict)):
+            watched = self._watchable.get(one.required("dataId", str))
+            if watched is None:
+                refusals.append("this watchpoint is of another run")
+            elif one.optional("accessType", str) not in (None, "write"):
+                refusals.append("only writes can be watched")
+            else:
+                refusals.append("")
+                items.append((watched, _rule(one)))
+
+        def body(faults: list[str | None]) -> Json:
+            answers = iter(faults)
+            return self._breakpoints([refusal or next(answers) for refusal in refusals])
+
+        return Exchange(records.SetWatchpoints(tuple(items)), body)
+
     def _breakpoint_locations(self, arguments: Arguments) -> Exchange | Json:
-        if self._own_path(arguments) != self._path:
-            return {"breakpoints": []}
-        first = arguments.required("line", int)
+        path, first = self._sources.find(arguments), arguments.required("line", int)
         last = arguments.optional("endLine", int) or first
-        command = records.GetPlaces(first - self._numbering.line, last - self._numbering.line)
+        if path is None:
+            return {"breakpoints": []}
+        first_line, last_line = self._old_line(path, first), self._old_line(path, last)
+        if first_line is None or last_line is None:
+            return {"breakpoints": []}
+        command = records.GetPlaces(path, first_line, last_line)
         start = (first, arguments.optional("column", int) or 0)
         end_column = arguments.optional("endColumn", int)
         end = (last, math.inf if end_column is None else end_column)
@@ -127,24 +187,24 @@ class Translator:
 
         return Exchange(command, body)
 
-    def _own_path(self, arguments: Arguments) -> str | None:
-        """Returns our name for the `source`, if it is the program or what its script tests."""
-        path = Arguments(arguments.required("source", dict)).optional("path", str) or ""
-        for own in (self._path, self._launch.request.source.name):
-            with contextlib.suppress(OSError, ValueError):
-                if path == own or os.path.samefile(path, own):
-                    return own
-        return None
+    def _old_line(self, path: str, line: int) -> int | None:
+        """Returns a line of the client's as one of the text that runs, unless it was edited."""
+        revision, line = self._sources.revision(path), line - self._numbering.line
+        return revision.old_line(line) if revision else line
 
     def _trace(self, start: int, frames: list[StackFrame], total: int) -> Json:
         shown = [
-            {"id": number, "name": frame.name, "source": _source(self._path)}
-            | self._range(frame.place)
+            {"id": number, "name": frame.name} | self._place(frame.place)
             for number, frame in enumerate(frames, start + 1)
         ]
         return {"stackFrames": shown, "totalFrames": total}
 
+    def _place(self, place: TextRange) -> Json:
+        return {"source": self._sources.describe(place.source)} | self._range(place)
+
     def _range(self, place: TextRange) -> Json:
+        if revision := self._sources.revision(place.source):
+            place = revision.new_range(place)
         line, column = self._numbering
         return {
             "line": place.line + line,
@@ -159,18 +219,23 @@ def _rule(breakpoint: Arguments) -> records.Rule:
     return records.Rule(*[(breakpoint.optional(name, str) or "").strip() for name in names])
 
 
-def _source(path: str) -> Json:
-    return {"name": os.path.basename(path), "path": path}
+def _frame(arguments: Arguments) -> int | None:
+    frame_id = arguments.optional("frameId", int)
+    return None if frame_id is None else frame_id - 1
 
 
 def _page(arguments: Arguments, start: str, count: str) -> tuple[int, int | None]:
     return arguments.optional(start, int) or 0, arguments.optional(count, int)
 
 
-def _scopes(scopes: list[Variable]) -> Json:
+def _scopes(scopes: list[Group]) -> Json:
     return {
         "scopes": [
-            {"name": scope.name, "variablesReference": scope.children, "expensive": False}
+            {
+                "name": scope.name,
+                "variablesReference": scope.children,
+                "expensive": scope.is_expensive,
+            }
             for scope in scopes
         ]
     }

@@ -137,15 +137,20 @@ def overrun(verb: str, wanted: MemoryRange, memory: memoryview) -> str | None:
 def spell_buffer(buffer: Buffer) -> str:
     """Returns a line with the bytes as a wat string, and then lines of hex."""
     address, content, memory = buffer
-    try:
-        text = spell_string(content.decode())
-    except UnicodeDecodeError:
-        text = spell_bytes(content)
+    text = spell_content(content)
     rows = [
         f"  {address + at:#010x}  {content[at : at + _ROW].hex(' ')}\n"
         for at in range(0, len(content), _ROW)
     ]
     return f"{memory and memory + ':'}{address}:{len(content)} {text}\n{''.join(rows)}"
+
+
+def spell_content(content: bytes) -> str:
+    """Returns bytes as a wat string, in which UTF-8 stays text."""
+    try:
+        return spell_string(content.decode())
+    except UnicodeDecodeError:
+        return spell_bytes(content)
 
 
 def texts_at(values: Sequence[WasmValue], memory: memoryview) -> str:

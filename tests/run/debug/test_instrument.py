@@ -7,9 +7,6 @@ import pytest
 from tests.support.outside import SPEC, require_spec
 from tests.support.scripts import runner_here
 from tests.support.suite import script_id, scripts
-from wat_lsp.analysis.build import build_module
-from wat_lsp.binary.reader import read_module
-from wat_lsp.binary.writer import write_module
 from wat_lsp.check.options import ERRORS_ONLY
 from wat_lsp.run.debug.instrument import instrument
 from wat_lsp.run.scripts.records import Verdict
@@ -18,24 +15,21 @@ from wat_lsp.script.analysis import Script
 SAMPLE = (
     "fac", "labels", "unwind", "stack", "local_init", "br_on_non_null", "try_table", "throw_ref",
     "struct", "br_on_cast", "extern", "start", "simd_select", "memory_size",
+    "memory_copy1", "atomic",
 )  # fmt: skip
 IS_WHOLE = os.environ.get("WAT_LSP_WHOLE_SUITE") == "1"
 CHOSEN = [one for one in scripts() if IS_WHOLE or one.stem in SAMPLE] or [SPEC / "missing.wast"]
 
 
-def assemble(module):
-    if isinstance(module.content, bytes):
-        built = read_module(module.content)[0]
-    else:
-        built = module.analysis.build() if module.analysis else build_module(module.content)[0]
-    return write_module(instrument(built).module)
+def rewrite(loaded, unreadable):
+    return instrument(loaded.module, unreadable).module
 
 
 @pytest.mark.parametrize("path", CHOSEN, ids=script_id)
 def test_assertions_give_the_same_results(path):
     require_spec()
     script = Script(path.read_bytes().decode(), ERRORS_ONLY)
-    plain, instrumented = runner_here(script), runner_here(script, assemble)
+    plain, instrumented = runner_here(script), runner_here(script, rewrite=rewrite)
     expected = [plain.run(command).verdict for command in script.commands]
     found = [instrumented.run(command) for command in script.commands]
     assert Verdict.PASSED in expected

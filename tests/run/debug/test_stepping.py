@@ -17,7 +17,6 @@ from wat_lsp.run.debug.launch import launch_debugger
 from wat_lsp.run.debug.records import Motion, Ready, Reason, Resume, ScriptRequest, Stopped
 from wat_lsp.run.records import CannotRun, NamedSource, Outcome
 from wat_lsp.script.analysis import Script
-from wat_lsp.script.assertions import stepped_module
 from wat_lsp.text.lines import LineIndex
 
 # These have what is hardest to mirror. The rest of the sample is drawn from all that are short.
@@ -73,10 +72,12 @@ class Debugged:
         return frames, shown
 
 
-def checked_stacks(module, text):
+def checked_stacks(script):
     """By line and column: what the checker sees in the current block."""
-    lines, stacks = LineIndex(text), {}
-    for func in [func for func in module.funcs if func.body]:
+    lines, stacks = LineIndex(script.text), {}
+    written = [one.module for one in script.commands if one.module and one.instantiates]
+    modules = [one.analysis.build() for one in written if one.analysis]
+    for module, func in [(one, func) for one in modules for func in one.funcs if func.body]:
         instrs = func.body.instrs
         states = stack_states(module, func, func.body, 0, len(instrs) - 1)
         for instr, state in zip(instrs, states, strict=False):
@@ -111,10 +112,11 @@ def step_through(debugged, stacks):
 def test_each_stop_has_the_checkers_stack_and_comes_back(path):
     require_spec()
     text = path.read_bytes().decode()
-    offered = steppable(Script(text, ERRORS_ONLY))
+    script = Script(text, ERRORS_ONLY)
+    offered = steppable(script)
     if IS_WHOLE and not offered:
         pytest.skip("its modules are quoted or binary")
-    index, command = random.Random(path.stem).choice(offered)
+    index, _ = random.Random(path.stem).choice(offered)
     debugged = Debugged(
         ScriptRequest(NamedSource("p.wast", text), script=script_copy(text), assertion=index)
     )
@@ -123,6 +125,6 @@ def test_each_stop_has_the_checkers_stack_and_comes_back(path):
         if IS_WHOLE and isinstance(ready, CannotRun):
             pytest.skip(str(ready))
         assert isinstance(ready, Ready)
-        step_through(debugged, checked_stacks(stepped_module(command).analysis.build(), text))
+        step_through(debugged, checked_stacks(script))
     finally:
         debugged.conversation.close()

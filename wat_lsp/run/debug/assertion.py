@@ -1,12 +1,15 @@
 """One assertion of a script, as `test` runs it. Earlier commands run first, and never stop."""
 
+import contextlib
+from collections.abc import Callable, Collection
+
 from wat_lsp.diagnostics.record import ERROR
 from wat_lsp.diagnostics.wording import count
 from wat_lsp.engine import configuration
 from wat_lsp.run.debug.debuggee import Debuggee
-from wat_lsp.run.debug.records import Ready, ScriptRequest, TextRange
-from wat_lsp.run.host import OnInstance, WasmHost
-from wat_lsp.run.instrumenting.sites import StopSite
+from wat_lsp.run.debug.records import ScriptRequest, TextRange
+from wat_lsp.run.debug.stepped import Spot, SteppedModule
+from wat_lsp.run.host import WasmHost
 from wat_lsp.run.loading import LoadedModule, load_named
 from wat_lsp.run.records import CannotRun, Ending, NamedSource, Outcome, Write
 from wat_lsp.run.scripts.records import Verdict
@@ -18,51 +21,74 @@ from wat_lsp.script.commands import Command
 from wat_lsp.script.modules import ScriptModule
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.views.subject import describe_errors
+from wat_lsp.wasm.module import Module
 
 
 class DebuggedAssertion(Debuggee):
-    """An assertion whose module is stepped through. Its status is 0 if it passes."""
+    """An assertion, stepped through in each module that it may call. Its status is 0 if it passes.
+
+    Those are its own, the files, and the earlier modules that have a name or are registered.
+    """
 
     def __init__(self, request: ScriptRequest, write: Write) -> None:
-        self._script, tested = _read_script(request)
-        self._command, module = _choose(self._script, request.assertion)
-        self._analysis = module.analysis
-        self._index = LineIndex(self._script.text)
-        engine = configuration.engine()
-        self._units = ScriptUnits(engine, request, self._script, tested, rewrite=self._instrument)
-        loaded = self._units.loaded(module) if module.analysis else tested
-        assert loaded is not None
-        super().__init__(engine, request, loaded, write)
-        if loaded is tested:
-            self._units.of_tested()
-        else:
-            self._units.of_module(module)
-        self.ready = Ready(self.loaded.source.name, None)
+        script, tested = _read_script(request)
+        self._script, self._index = script, LineIndex(script.text)
+        self._command, own = _choose(script, request.assertion)
+        earlier = script.commands[: script.commands.index(self._command)]
+        self._earlier = [script.tested, *earlier] if script.tested else earlier
+        super().__init__(configuration.engine(), request, write)
+        self._is_preparing = True
+        self._units = ScriptUnits(self._engine, request, script, tested, rewrite=self._rewrite)
+        self._extents: dict[SteppedModule, range] = {}  # the lines of the script's own
+        registered = [one.target for one in earlier if one.keyword == "register"]
+        for command in self._earlier:
+            with contextlib.suppress(CannotRun):  # which the command will report
+                self._prepare(command, bool(command.name) or command in registered)
+        target = self._command if self._command.module else self._command.target
+        assert target is not None
+        main = self._prepare(target, is_stepped=True)
+        if main is None:
+            raise CannotRun(f"{own.file_name} is a binary, which cannot be stepped through")
+        self.main, self._is_preparing = main, False
 
     def breakpoint(
         self, source: str, line: int, column: int | None
-    ) -> list[StopSite] | TextRange | str:
+    ) -> list[Spot] | TextRange | str:
         if source != self.request.source.name:
             return super().breakpoint(source, line, column)
-        if self._analysis and line in self._lines(self._analysis.start, self._analysis.end):
-            return super().breakpoint(source, line, column)
+        if modules := [one for one, lines in self._extents.items() if line in lines]:
+            return self._spots(modules, line, column)
         if line in self._lines(self._command.node.start, self._command.node.end):
-            return TextRange(line, 0, line, 0)
-        return "only the assertion that is being debugged, and its module, can stop"
+            return TextRange(source, line, 0, line, 0)
+        return "only the debugged assertion, and the modules that it may call, can stop"
 
-    def _run(self, host: WasmHost, attach: OnInstance) -> Outcome:
+    def _prepare(self, command: Command, is_stepped: bool) -> SteppedModule | None:
+        """Compiles the files that a command needs, and its module if that is to be stepped."""
+        module, files = command.module, self._units.needed_files(command)
+        if module and module.file_name:
+            return self._stepped.get(files[-1].loaded.module)
+        if not (module and module.analysis and is_stepped):
+            return None
+        stepped = self._stepped[self._units.of_module(module).loaded.module]
+        self._extents[stepped] = self._lines(module.analysis.start, module.analysis.end)
+        return stepped
+
+    def _rewrite(self, loaded: LoadedModule, unreadable: Collection[int]) -> Module:
+        return self._instrument(loaded, unreadable) if self._is_preparing else loaded.module
+
+    def _run(self, host: WasmHost, begin: Callable[[], None]) -> Outcome:
         def note(sentence: str | NamedSource) -> None:
             if isinstance(sentence, str):
                 host.write("stderr", f"{sentence}\n".encode())
 
         script = self._script
         runner = ScriptRunner(script, host, self._units, note)
-        earlier = script.commands[: script.commands.index(self._command)]
-        for command in [script.tested, *earlier] if script.tested else earlier:
+        for command in self._earlier:
             result = runner.run(command)
             if not command.is_assertion and result.diagnostic():
                 note(result.message)
-        result = runner.run(self._command, on_instance=attach)
+        begin()
+        result = runner.run(self._command)
         has_passed = result.verdict is Verdict.PASSED
         said = title(script.text, self._command) if has_passed else result.message
         return Outcome(
@@ -105,6 +131,8 @@ def _choose(script: Script, index: int | None) -> tuple[Command, ScriptModule]:
             f"so `assertion` has to be from 0 to {len(assertions) - 1}"
         )
     command = assertions[index]
+    if command.is_about_component:
+        raise CannotRun("this assertion is about a component, which can be run but not debugged")
     module = stepped_module(command)
     if isinstance(module, str):
         raise CannotRun(f"cannot step through `{title(script.text, command)}`: {module}")

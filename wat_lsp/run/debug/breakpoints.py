@@ -1,70 +1,65 @@
-"""A session's breakpoints, and whether each one stops the program when it is reached."""
+"""A session's breakpoints and watchpoints, and whether they stop the program where it is."""
 
-import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Final
+from typing import Final, NamedTuple
 
 from wat_lsp.diagnostics.wording import quote
-from wat_lsp.run.debug.debuggee import Debuggee
-from wat_lsp.run.debug.expressions import Expression
 from wat_lsp.run.debug.inspection import Inspector
-from wat_lsp.run.debug.machine import NO_FLAGS, Flags, Machine, Moment
-from wat_lsp.run.debug.records import Evaluate, Reason, Refused, Rule, Stopped, TextRange
-from wat_lsp.run.instrumenting.sites import StopSite
+from wat_lsp.run.debug.machine import Machine, Trigger
+from wat_lsp.run.debug.records import Evaluate, Reason, Refused, Rule, Stopped, TextRange, Watched
+from wat_lsp.run.debug.rules import Breakpoint
+from wat_lsp.run.debug.sieve import Tally
+from wat_lsp.run.debug.stepped import Moment, Spot, SteppedModule
 from wat_lsp.run.records import Write
 
-Found = list[StopSite] | TextRange | str  # as `Debuggee.breakpoint` gives
-_HIT_TESTS: Final[dict[str, Callable[[int, int], bool]]] = {
-    "": operator.eq, "=": operator.eq, "==": operator.eq, ">": operator.gt, ">=": operator.ge,
-    "<": operator.lt, "<=": operator.le, "%": lambda hits, period: hits % period == 0,
-}  # fmt: skip
-_HIT_COUNT: Final = re.compile(r"\s*([=<>%]*)\s*([1-9][0-9]{0,17})\s*")
+Found = list[Spot] | TextRange | str  # as `Debuggee.breakpoint` gives
+_Key = tuple[object, ...]
 _INTERPOLATION: Final = re.compile(r"\{([^{}]+)\}")
 
 
-class _Breakpoint:
-    """One breakpoint and its hits. A hit counts once, however often a replay passes it."""
+class Hit(NamedTuple):
+    """A time in the past to stop at. For a watchpoint, it is that of the write."""
 
-    def __init__(
-        self, debuggee: Debuggee, reason: Reason, sites: list[StopSite], rule: Rule
-    ) -> None:
-        self.reason = reason
-        self.rule = rule
-        self.sites = [site.number for site in sites]
-        self.conditions: dict[int, Expression] = {}  # by function, since a line can have several
-        for function in {site.function for site in sites} if rule.condition else ():
-            own = [site.number for site in sites if site.function == function]
-            self.conditions[function] = Expression(
-                debuggee.declarations, function, rule.condition, own
-            )
-        self._hit_count = _HIT_COUNT.fullmatch(rule.hit_count)
-        if rule.hit_count and not (self._hit_count and self._hit_count[1] in _HIT_TESTS):
-            raise Refused(f"{quote(rule.hit_count)} is no hit count: write `5`, `>= 5` or `% 5`")
-        self.latest_hit = 0
-        self._hits = 0
-        self._chosen: set[int] = set()  # the times of the hits that the hit count has chosen
+    time: int
+    stop: Stopped
 
-    def count(self, time: int) -> None:
-        self.latest_hit, self._hits = time, self._hits + 1
-        if self._hit_count and _HIT_TESTS[self._hit_count[1]](self._hits, int(self._hit_count[2])):
-            self._chosen.add(time)
 
-    def is_chosen(self, time: int) -> bool:
-        return self._hit_count is None or time in self._chosen
+class Search:
+    """The triggers with which replays find the last hit before a time, without leaving the run."""
+
+    def __init__(self, breakpoints: Sequence[Breakpoint], time: int) -> None:
+        self.triggers: list[Trigger] = []
+        self._tallies: list[tuple[Breakpoint, Tally]] = []
+        for one in breakpoints:
+            until = time + 1 if one.watched else time
+            tally = Tally(latest=one.last_chosen(until), until=until)
+            self._tallies.append((one, tally))
+            if not one.counts:
+                self.triggers += [trigger._replace(tally=tally) for trigger in one.triggers]
+
+    def latest(self) -> Hit | None:
+        hits = [
+            Hit(tally.latest - 1, Stopped(one.reason, f"this writes {one.watched.name}"))
+            if one.watched
+            else Hit(tally.latest, Stopped(one.reason))
+            for one, tally in self._tallies
+            if tally.latest
+        ]
+        return max(hits, key=lambda hit: hit.time, default=None)
 
 
 class Breakpoints:
-    def __init__(self, debuggee: Debuggee, write: Write) -> None:
-        self.flags = NO_FLAGS
-        self._debuggee = debuggee
+    def __init__(self, write: Write) -> None:
+        self.triggers: Sequence[Trigger] = ()
         self._write = write
         # A client sends all of a source's again when one changes, and the others keep their hits.
-        self._groups: dict[tuple[Reason, str], dict[tuple[object, ...], _Breakpoint]] = {}
+        self._groups: dict[tuple[Reason, str], dict[_Key, Breakpoint]] = {}
         self._at_start: dict[tuple[Reason, str], bool] = {}
-        self._by_site: dict[int, list[_Breakpoint]] = {}
+        self._every: list[Breakpoint] = []
+        self._by_site: dict[tuple[SteppedModule, int], list[tuple[Breakpoint, Trigger]]] = {}
 
     @property
     def stops_at_start(self) -> bool:
@@ -81,10 +76,10 @@ class Breakpoints:
                 is_ruled = isinstance(found, TextRange) and rule != Rule()
                 answers.append("an assertion takes only a plain breakpoint" if is_ruled else found)
                 continue
-            key = (rule, *[site.number for site in found])
+            key = (rule, *[(spot.stepped, spot.site.number) for spot in found])
             try:
-                group[key] = earlier.get(key) or _Breakpoint(self._debuggee, reason, found, rule)
-                answers.append(self._debuggee.places.place(found[0]))
+                group[key] = earlier.get(key) or Breakpoint(reason, found, rule)
+                answers.append(found[0].stepped.places.place(found[0].site))
             except Refused as refusal:
                 answers.append(str(refusal))
         self._groups[reason, source] = group
@@ -94,46 +89,76 @@ class Breakpoints:
         self._index()
         return answers
 
-    def reach(self, machine: Machine, now: Moment, is_searching: bool = False) -> Stopped | None:
-        """Returns the stop that the breakpoints here ask for, after counting and logging the hit.
-
-        A search of the past neither counts nor logs.
-        """
-        stop = None
-        for one in self._by_site.get(now.site.number, ()):
+    def watch(self, wanted: Sequence[tuple[Watched, SteppedModule, Rule]]) -> list[str | None]:
+        """Sets the watchpoints, each with its condition's scope. Returns each one's fault."""
+        earlier, group = self._groups.get((Reason.WATCHPOINT, ""), {}), {}
+        faults: list[str | None] = []
+        for watched, scope, rule in wanted:
+            key: _Key = (watched, rule)
             try:
-                condition = one.conditions.get(now.site.function)
-                if condition and not Inspector(self._debuggee, machine).holds(condition, now):
+                group[key] = earlier.get(key) or Breakpoint(Reason.WATCHPOINT, watched, rule, scope)
+                faults.append(None)
+            except Refused as refusal:
+                faults.append(str(refusal))
+        self._groups[Reason.WATCHPOINT, ""] = group
+        self._index()
+        return faults
+
+    def search(self, time: int) -> Search:
+        return Search(self._every, time)
+
+    def next_chosen(self, time: int) -> int | None:
+        """Returns the first time after this one at which a hit count has stopped before."""
+        return min(filter(None, [one.first_chosen(time + 1) for one in self._every]), default=None)
+
+    def reach(self, machine: Machine, now: Moment) -> Stopped | None:
+        """Returns the stop that the breakpoints here ask for, after counting and logging a hit."""
+        stop = None
+        for one, trigger in self._due(now):
+            scope = one.watched.scope if one.watched else None
+            try:
+                condition = trigger.condition
+                if condition and not Inspector(machine).holds(condition, scope):
                     continue
             except Refused as refusal:
                 stop = Stopped(one.reason, f"the condition failed: {refusal}")
                 continue
-            is_new = not is_searching and now.time > one.latest_hit
-            if is_new:
-                one.count(now.time)
-            if one.is_chosen(now.time) and not one.rule.message:
-                stop = stop or Stopped(one.reason)
-            elif one.is_chosen(now.time) and is_new:
-                spell = partial(_interpolate, Inspector(self._debuggee, machine))
+            if one.counts and one.count(now.time) and one.rule.message:
+                spell = partial(_interpolate, Inspector(machine))
                 line = _INTERPOLATION.sub(spell, one.rule.message)
                 self._write("stdout", f"{line}\n".encode(errors="replace"))
+            elif not one.counts or one.first_chosen(now.time) == now.time:
+                stop = stop or Stopped(one.reason, _describe_write(machine, one, now))
         return stop
 
+    def _due(self, now: Moment) -> Iterator[tuple[Breakpoint, Trigger]]:
+        for one in self._groups.get((Reason.WATCHPOINT, ""), {}).values():
+            if one.tally.due == now.time:
+                yield one, one.triggers[0]
+        yield from self._by_site.get((now.stepped, now.site.number), ())
+
     def _index(self) -> None:
-        every = [one for group in self._groups.values() for one in group.values()]
+        self._every = [one for group in self._groups.values() for one in group.values()]
+        self.triggers = [trigger for one in self._every for trigger in one.triggers]
         self._by_site = defaultdict(list)
-        for one in every:
-            for site in one.sites:
-                self._by_site[site].append(one)
-        sites = self._by_site.items()
-        self.flags = Flags(
-            {site: all(one.conditions for one in there) for site, there in sites},
-            [condition for one in every for condition in one.conditions.values()],
-        )
+        for one in self._every:
+            for trigger in one.triggers:
+                if isinstance(spot := trigger.place, Spot):
+                    self._by_site[spot.stepped, spot.site.number].append((one, trigger))
+
+
+def _describe_write(machine: Machine, one: Breakpoint, now: Moment) -> str:
+    if one.watched is None:
+        return ""
+    stepped = machine.instances[one.tally.writer].stepped
+    site, source = stepped.sites[one.tally.writer_site], stepped.loaded.source
+    writer = quote(stepped.places.spell(site.function, site.instr))
+    file = "" if source.name == now.stepped.loaded.source.name else f" of {source.title}"
+    return f"{writer} on line {stepped.places.line(site) + 1}{file} wrote {one.watched.name}"
 
 
 def _interpolate(inspector: Inspector, found: re.Match[str]) -> str:
     try:
-        return inspector.evaluate(Evaluate(found[1])).value
+        return inspector.evaluate(Evaluate(found[1], 0)).value
     except Refused as refusal:
         return f"<{refusal}>"

@@ -3,84 +3,134 @@
 import contextlib
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 import wasmtime
+from wasmtime._exportable import AsExtern
 
-from wat_lsp.run.debug.expressions import Declarations
-from wat_lsp.run.debug.instrument import Instrumented, instrument
 from wat_lsp.run.debug.machine import Machine
-from wat_lsp.run.debug.places import Places
 from wat_lsp.run.debug.records import Ready, TextRange
-from wat_lsp.run.host import Exports, OnInstance, WasmHost
+from wat_lsp.run.debug.stepped import Spot, SteppedModule
+from wat_lsp.run.host import Exports, MakeWasi, OnInstance, WasmHost
 from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.run.journal import Answer, Recorder, Replayer
 from wat_lsp.run.loading import LoadedModule
 from wat_lsp.run.records import Outcome, Request, Write, discard
+from wat_lsp.run.units import Unit
 from wat_lsp.wasm.module import Module
 
 Visit = Callable[[Machine], None]
 
 
 class Debuggee(ABC):
-    """A call or an assertion, and the one module of text that is stepped through.
+    """A call or an assertion, and the modules of text that are stepped through.
 
-    A subclass compiles that module with `_instrument` as its rewrite, and raises CannotRun.
+    A subclass compiles those with `_instrument` as its rewrite, and raises CannotRun.
     """
 
-    ready: Ready
-    instrumented: Instrumented
-    places: Places
-    declarations: Declarations
+    main: SteppedModule  # that of the function which is called
 
-    def __init__(
-        self, engine: wasmtime.Engine, request: Request, loaded: LoadedModule, write: Write
-    ) -> None:
+    def __init__(self, engine: wasmtime.Engine, request: Request, write: Write) -> None:
         self.request = request
-        self.loaded = loaded
+        self.notice: str | None = None  # for the user, before the run
+        self._engine = engine
+        self._write = write
+        self._stepped: dict[Module, SteppedModule] = {}
         self._answers: list[Answer] = []
         self._seed = random.getrandbits(64)
-        recorder = partial(Recorder, request=request, write=write, answers=self._answers)
-        self._host = WasmHost(engine, request, write, recorder, self._seed)
+
+    def ready(self) -> Ready:
+        sources = [self.request.source, *[one.loaded.source for one in self._stepped.values()]]
+        texts = {one.name: one.content for one in sources if isinstance(one.content, str)}
+        return Ready(texts, self.notice)
 
     def breakpoint(
         self, source: str, line: int, column: int | None
-    ) -> list[StopSite] | TextRange | str:
+    ) -> list[Spot] | TextRange | str:
         """Returns where a breakpoint stops, or why nowhere. A range means the start of the run."""
-        return self.places.at(line, column)
+        return self._spots(self.modules_in(source), line, column)
 
-    def run(self, on_instance: Visit, on_stop: Visit) -> Outcome:
-        """Makes the real run, and leaves the machine as it ended. Raises CannotRun."""
-        return self._run(self._host, partial(self._attach, self._host, on_instance, on_stop))
+    def function_breakpoint(self, name: str) -> list[Spot] | str:
+        """Returns the start of each module's function of that name. An index is the main one's."""
+        modules = dict.fromkeys([self.main, *([] if name.isdigit() else self._stepped.values())])
+        return _merge([(one, one.places.of_function(name)) for one in modules])
 
-    def replay(self, on_instance: Visit, on_stop: Visit) -> None:
+    def modules_in(self, source: str) -> list[SteppedModule]:
+        return [one for one in self._stepped.values() if one.loaded.source.name == source]
+
+    def run(self, on_begin: Visit, on_stop: Visit, ask: Callable[[], bytes]) -> Outcome:
+        """Makes the real run, and leaves the machine as it ended. Raises CannotRun.
+
+        `ask` gives more standard input, if the request wants that.
+        """
+        recorder = partial(Recorder, request=self.request, write=self._write, answers=self._answers)
+        self._real = self._host(self._write, recorder, on_stop)
+        if self.request.asks_for_input:
+            self._real.wasi.ask = ask
+        return self._run(self._real, partial(self._real.begin, on_begin))
+
+    def replay(self, on_begin: Visit, on_stop: Visit) -> None:
         """Runs from the start in a new store, until `on_stop` raises. That must be in the past."""
         replayer = partial(Replayer, request=self.request, answers=self._answers)
-        host = WasmHost(self._host.store.engine, self.request, discard, replayer, self._seed)
-        with contextlib.ExitStack() as cleanup:
-            cleanup.callback(host.store.close)
-
-            def keep(machine: Machine) -> None:
-                cleanup.callback(machine.release)
-                on_instance(machine)
-
-            # Stopping takes stack, so a replay may overflow, and end, sooner than the run did.
-            self._run(host, partial(self._attach, host, keep, on_stop))
+        with contextlib.closing(self._host(discard, replayer, on_stop)) as host:
+            self._run(host, partial(host.begin, on_begin))
 
     @abstractmethod
-    def _run(self, host: WasmHost, attach: OnInstance) -> Outcome:
-        """Runs on a host. `attach` gets the stepped module's exports before its code runs."""
+    def _run(self, host: WasmHost, begin: Callable[[], None]) -> Outcome:
+        """Runs on a host, and calls `begin` before the first instruction that may stop."""
 
     def _instrument(self, loaded: LoadedModule, unreadable: Collection[int]) -> Module:
-        if loaded is not self.loaded:
+        if not isinstance(loaded.source.content, str):
             return loaded.module
-        text = self.loaded.source.content
-        assert isinstance(text, str)
-        self.instrumented = instrument(loaded.module, unreadable)
-        self.places = Places(self.loaded, text, self.instrumented.sites)
-        self.declarations = Declarations(self._host.store.engine, self.instrumented)
-        return self.instrumented.module
+        stepped = self._stepped[loaded.module] = SteppedModule(self._engine, loaded, unreadable)
+        return stepped.instrumented.module
 
-    def _attach(self, host: WasmHost, on_instance: Visit, on_stop: Visit, exports: Exports) -> None:
-        on_instance(Machine(self.instrumented, host.store, exports, on_stop))
+    def _spots(
+        self, modules: Sequence[SteppedModule], line: int, column: int | None
+    ) -> list[Spot] | str:
+        return _merge([(one, one.places.at(line, column)) for one in modules])
+
+    def _host(self, write: Write, make_wasi: MakeWasi, on_stop: Visit) -> "_Host":
+        host = _Host(self._engine, self.request, write, make_wasi, self._seed)
+        host.attach(self._stepped, on_stop)
+        return host
+
+
+class _Host(WasmHost):
+    """A host that shows a machine each instance, and what WASI writes."""
+
+    def attach(self, stepped: Mapping[Module, SteppedModule], on_stop: Visit) -> None:
+        self._stepped = stepped
+        self._machine = Machine(self.store, self.common_memory, on_stop)
+        assert isinstance(self.wasi, Recorder | Replayer)
+        self.wasi.observer = self._machine.observe
+
+    def begin(self, on_begin: Visit) -> None:
+        self._machine.begin()
+        on_begin(self._machine)
+
+    def close(self) -> None:
+        self._machine.release()
+        self.store.close()
+        self.common_memory.close()
+
+    def instantiate(
+        self, unit: Unit, imports: Sequence[AsExtern], on_instance: OnInstance | None = None
+    ) -> Exports:
+        def show(exports: Exports) -> None:
+            module = unit.loaded.module
+            if stepped := self._stepped.get(module):
+                self._machine.add(stepped, exports)
+            elif any(func.has_body for func in module.funcs):
+                self._machine.add_unstepped(unit.loaded.source, [*imports, *exports.values()])
+            if on_instance:
+                on_instance(exports)
+
+        return super().instantiate(unit, imports, show)
+
+
+def _merge(found: Sequence[tuple[SteppedModule, list[StopSite] | str]]) -> list[Spot] | str:
+    """Returns the sites of all the modules, or else the first one's reason for having none."""
+    spots = [Spot(one, site) for one, sites in found if isinstance(sites, list) for site in sites]
+    return spots or next((why for _, why in found if isinstance(why, str)), "no code is here")

@@ -4,13 +4,14 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Final
 
-from wat_lsp.run.debug.breakpoints import Breakpoints
+from wat_lsp.run.debug.breakpoints import Breakpoints, Hit, Search
 from wat_lsp.run.debug.debuggee import Debuggee
-from wat_lsp.run.debug.machine import Machine, Moment
+from wat_lsp.run.debug.machine import Machine
+from wat_lsp.run.debug.stepped import Moment
 
 BEGINNING: Final = 1
-_FIRST_WINDOW: Final = 64  # instructions
-_WIDENING: Final = 256
+_WINDOW: Final = 64  # instructions
+_RECENT: Final = 1 << 20  # likewise
 
 
 class _Seen(Exception):
@@ -22,7 +23,7 @@ def step_back(debuggee: Debuggee, now: Moment, by_line: bool) -> int:
     target = None
     later = now
     for moment in _earlier(debuggee, now):
-        goes_on = debuggee.places.goes_on(moment, later)
+        goes_on = later.goes_on(moment)
         if target is not None and not goes_on:
             break
         if not by_line or moment.frame < now.frame:
@@ -33,37 +34,32 @@ def step_back(debuggee: Debuggee, now: Moment, by_line: bool) -> int:
     return target or BEGINNING
 
 
-def last_breakpoint(debuggee: Debuggee, now: Moment, breakpoints: Breakpoints) -> int | None:
-    """Returns the time of the last breakpoint that was passed.
+def last_hit(debuggee: Debuggee, now: Moment, breakpoints: Breakpoints) -> Hit | None:
+    """Returns the last breakpoint that was passed, or the last write that is watched.
 
-    The recent past is searched first, since each hit costs a call of the host.
+    The recent past is searched first, since code with a breakpoint in it runs slower.
     """
-    end, window = now.time, _FIRST_WINDOW
-    while breakpoints.flags.sites and end > BEGINNING:
-        start = max(BEGINNING, end - window)
-        if hits := _hits(debuggee, start, end, breakpoints):
-            return hits[-1]
-        end, window = start, window * _WIDENING
-    return None
+    search, recent = breakpoints.search(now.time), max(now.time - _RECENT, 0)
+    for start, end in ((recent, now.time), (0, recent)):
+        found = search.latest()
+        if not search.triggers or not end or (found and found.time >= end):
+            break
+        _search(debuggee, search, start, end)
+    return search.latest()
 
 
-def _hits(debuggee: Debuggee, start: int, end: int, breakpoints: Breakpoints) -> list[int]:
-    times = []
+def _search(debuggee: Debuggee, search: Search, start: int, end: int) -> None:
+    def arm(machine: Machine) -> None:
+        machine.arm(end, 0, search.triggers)
 
-    def visit(machine: Machine, moment: Moment) -> None:
-        machine.arm(end, 0, breakpoints.flags)
-        if breakpoints.reach(machine, moment, is_searching=True):
-            times.append(moment.time)
-
-    _replay(debuggee, start, end, visit)
-    return times
+    _replay(debuggee, start, end, lambda machine, _: arm(machine), None if start else arm)
 
 
 def _earlier(debuggee: Debuggee, now: Moment) -> Iterator[Moment]:
     """Yields the past of this frame and those around it, the latest first."""
     end = now.time
     while end > BEGINNING:
-        start = max(BEGINNING, end - _FIRST_WINDOW)
+        start = max(BEGINNING, end - _WINDOW)
         moments = _window(debuggee, start, end, now.frame)
         yield from reversed(moments)
         end = moments[0].time if moments else start
@@ -85,9 +81,13 @@ def _window(debuggee: Debuggee, start: int, end: int, frame: int) -> list[Moment
 
 
 def _replay(
-    debuggee: Debuggee, start: int, end: int, visit: Callable[[Machine, Moment], None]
+    debuggee: Debuggee,
+    start: int,
+    end: int,
+    visit: Callable[[Machine, Moment], None],
+    begin: Callable[[Machine], None] | None = None,
 ) -> None:
-    """Visits `start`, and whatever the visits arm the machine for until `end`."""
+    """Visits `start`, and whatever the visits or `begin` arm the machine for until `end`."""
 
     def on_stop(machine: Machine) -> None:
         moment = machine.now()
@@ -96,4 +96,4 @@ def _replay(
         visit(machine, moment)
 
     with contextlib.suppress(_Seen):
-        debuggee.replay(lambda machine: machine.arm(start, 0), on_stop)
+        debuggee.replay(begin or (lambda machine: machine.arm(start, 0)), on_stop)

@@ -1,20 +1,20 @@
 """Rewrites a module so that it copies its state to a shadow, and decides by itself when to stop.
 
-Everything is appended, so no index changes and nothing is imported. Each straight run of code
+Everything is appended, so no index changes. Each straight run of code
 advances the clock and looks for a reason to stop once; each instruction then tests only a local.
 """
 
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from wat_lsp.run.code import add_export, extensible_copy
-from wat_lsp.run.debug import layout, support
+from wat_lsp.run.code import extensible_copy
+from wat_lsp.run.debug import layout, support, writes
 from wat_lsp.run.debug.shadow import HIERARCHIES, Shadow, ShadowCode
+from wat_lsp.run.image import add_common_memory
 from wat_lsp.run.instrumenting.rewriter import Rewriter, rewrite_functions
 from wat_lsp.run.instrumenting.sites import StopSite, find_sites
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.module import DEFAULT_PAGE_SIZE_LOG2, Func, Limits, Memory, Module, Table
-from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import I32, ValType
 
 
@@ -31,13 +31,11 @@ def instrument(original: Module, unreadable: Collection[int] = ()) -> Instrument
     """Returns an instrumented copy of a valid module with its bodies."""
     sites = find_sites(original)
     module = extensible_copy(original)
-    shadow = Shadow(len(original.memories), len(original.tables), layout.frames_start(len(sites)))
-    pages = (shadow.frames + layout.HEADER >> DEFAULT_PAGE_SIZE_LOG2) + 1
+    shadow = Shadow(len(original.memories), len(original.memories) + 1, len(original.tables))
+    pages = (layout.breakpoint_flag(len(sites)) >> DEFAULT_PAGE_SIZE_LOG2) + 1
     module.memories.append(Memory(Limits(pages)))
+    add_common_memory(module, 1)
     module.tables += [Table(Limits(), one.ref_null) for one in HIERARCHIES]
-    add_export(module, support.SHADOW, Space.MEMORY, shadow.memory)
-    for space, index in support.state_items(original):
-        add_export(module, support.STATE.format(space, index), space, index)
     added = support.add_support(module, shadow, unreadable)
     rewrite_functions(module, sites, lambda func: _Rewriter(shadow, added, func, unreadable))
     return Instrumented(original, module, sites, shadow, unreadable)
@@ -95,7 +93,7 @@ class _Rewriter(Rewriter):
         code.get(self._may_stop).op("if").i32(site.number).i32(site.remaining)
         code.op("call", self._support.probe).op("end")
         is_unreadable = op is ops.GLOBAL_GET and site.instr.index in self._unreadable
-        if op.may_trap or op.allocates or is_unreadable:
+        if op.may_trap or op.allocates or is_unreadable or op is ops.GLOBAL_SET:
             code.get(frame).i32(site.number).in_frame("i32.store", layout.SITE)
         if op.calls:
             code.get(frame).control("i64.load", layout.CLOCK)
@@ -111,6 +109,11 @@ class _Rewriter(Rewriter):
             self._mirror_local(site.instr.index)
         elif op.calls and not op.terminates:
             self._become_top()  # another module may have caught what ours threw
+        elif writes.is_watchable(site.instr):
+            below = len(self._locals) + len(site.types) - len(site.instr.effect.params)
+            writes.report_write(self.code, site.instr, self._frame, layout.slot(below))
+            self.code.i32(site.remaining).op("call", self._support.wrote)
+            self.code.get(self._may_stop).op("i32.or").set(self._may_stop).op("end")
 
     def _start_run(self, site: StopSite) -> None:
         code = self.code
@@ -119,4 +122,5 @@ class _Rewriter(Rewriter):
         code.i32(0).control("i64.load", layout.CLOCK).op("i64.const", value=len(site.run))
         code.op("i64.add").access("i64.store", layout.CLOCK).control("i64.load", layout.CLOCK)
         support.reasons_to_stop(code, self._frame)
-        code.control("i32.load8_u", layout.run_flag(site.number)).op("i32.or").set(self._may_stop)
+        code.control("i32.load", layout.WAS_WRITTEN).op("i32.or")
+        code.i32(0).flag(layout.run_flag(site.number)).op("i32.or").set(self._may_stop)

@@ -1,115 +1,141 @@
-"""One instance of an instrumented module, as seen through its shadow."""
+"""One run's store and its instances, as seen through their shadow."""
 
 import contextlib
 import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Final, NamedTuple
 
 import wasmtime
 from wasmtime._exportable import AsExtern
 
-from wat_lsp.run import binding, image
-from wat_lsp.run.code import OWN
-from wat_lsp.run.debug import expressions, layout, support
+from wat_lsp.run import binding
+from wat_lsp.run.debug import expressions, layout
 from wat_lsp.run.debug.expressions import Expression
-from wat_lsp.run.debug.instrument import Instrumented
-from wat_lsp.run.instrumenting.sites import StopSite
+from wat_lsp.run.debug.instance import Instance
+from wat_lsp.run.debug.records import Watched
+from wat_lsp.run.debug.sieve import Row, Sieve, Tally
+from wat_lsp.run.debug.stepped import Moment, Spot, SteppedModule
+from wat_lsp.run.journal import Answer
+from wat_lsp.run.records import NamedSource
 from wat_lsp.run.values import ValueKind, WasmValue
 from wat_lsp.wasm.spaces import Space
-from wat_lsp.wasm.types import EMPTY, EXN, FUNC
 
 EVERY_FRAME: Final = 0xFFFFFFFF
 _WORD: Final = struct.Struct("<I")
 _TIME: Final = struct.Struct("<Q")
+_Item = tuple[int, int]  # an instance's number, and `layout.item_key`
 
 
-class Moment(NamedTuple):
-    """A frame, just before an instruction. A deeper frame has a higher address."""
+class Trigger(NamedTuple):
+    """A site that is reached, or an item that is written, as a reason to stop."""
 
-    time: int  # the first instruction of a run is at 1
-    site: StopSite
-    frame: int
-
-
-class Flags(NamedTuple):
-    """The sites with breakpoints. True marks one where the machine can test the conditions."""
-
-    sites: Mapping[int, bool]
-    conditions: Sequence[Expression]
-
-
-NO_FLAGS: Final = Flags({}, ())
+    place: Spot | Watched
+    tally: Tally
+    condition: Expression | None
 
 
 class Machine:
-    """A running instance that can be armed and read. It calls `on_stop` at each reason to stop."""
+    """A run that can be armed and read. It calls `on_stop` at each reason to stop."""
 
     def __init__(
-        self,
-        instrumented: Instrumented,
-        store: wasmtime.Store,
-        exports: Mapping[str, AsExtern],
-        on_stop: Callable[["Machine"], None],
+        self, store: wasmtime.Store, shadow: AsExtern, on_stop: Callable[["Machine"], None]
     ) -> None:
-        self._module = instrumented.original
-        self._sites = instrumented.sites
-        self._frames = instrumented.shadow.frames
+        self.instances: list[Instance] = []
         self._store = store
-        self._exports = exports
-        # A 32-bit memory has all its addresses reserved, so growing does not move it.
-        self._controls = self._shadow()
-        # Earlier calls, which may have trapped, are no part of this run.
+        self._shadow = shadow
+        self._controls = binding.memory_bytes(store, shadow)  # growing does not move it
+        self._triggers: Sequence[Trigger] = ()
+        self._watched_memories: list[tuple[AsExtern, _Item]] = []
+        self._unstepped: list[tuple[NamedSource, AsExtern]] = []  # what other modules can write
+
+        def stop() -> None:
+            self.update_tallies()
+            on_stop(self)
+
+        self._sieve = Sieve(store, shadow, stop)
+
+    def add(self, stepped: SteppedModule, exports: Mapping[str, AsExtern]) -> None:
+        """Takes in a new instance, before any of its code runs."""
+        number = len(self.instances)
+        self.instances.append(Instance(self._store, stepped, exports, number, self._sieve))
+        self.update_tallies()
+        self._fill()
+        self._sieve.store_tallies()
+
+    def add_unstepped(self, source: NamedSource, items: Sequence[AsExtern]) -> None:
+        """Notes the imports and exports of a module that runs without the debugger."""
+        kinds = wasmtime.Memory | wasmtime.SharedMemory | wasmtime.Global
+        self._unstepped += [(source, item) for item in items if isinstance(item, kinds)]
+
+    def begin(self) -> None:
+        """Starts the clock. Earlier calls, which may have trapped, are no part of this run."""
         _TIME.pack_into(self._controls, layout.CLOCK, 0)
         _WORD.pack_into(self._controls, layout.TOP, 0)
-        self._flagged = NO_FLAGS
-        self._instances: dict[Expression, Mapping[str, AsExtern]] = {}
-        binding.set_hook(store, exports[OWN + support.HOOK], EMPTY, lambda: on_stop(self))
 
     def release(self) -> None:
-        """Lets go of the shadow memory, which must happen before the store is closed."""
+        """Lets go of the shadow memory, which must happen before that is closed."""
         self._controls.release()
 
     def interrupt(self) -> None:
-        """Makes the instance stop soon. Any thread may call it."""
+        """Makes the run stop soon. Any thread may call it."""
         with contextlib.suppress(ValueError):  # it has been released
             self._controls[layout.DEADLINE : layout.DEADLINE + _TIME.size] = _TIME.pack(1)
 
-    def arm(self, deadline: int, watch: int, breakpoints: Flags = NO_FLAGS) -> None:
-        """Sets where to stop: from a time on, in frames up to `watch`, and at sites. 0 is none."""
+    def arm(self, deadline: int, stepped: int, triggers: Sequence[Trigger] = ()) -> None:
+        """Sets where to stop: from a time on, in frames up to one, and at triggers. 0 is none."""
         _TIME.pack_into(self._controls, layout.DEADLINE, deadline)
-        _WORD.pack_into(self._controls, layout.WATCH, watch)
-        if breakpoints is not self._flagged:
-            self._chain(breakpoints.conditions)
-            for number in self._flagged.sites:
-                self._flag(number, 0)
-            for number, is_conditional in breakpoints.sites.items():
-                self._flag(number, layout.CONDITIONAL if is_conditional else layout.PLAIN)
-            self._flagged = breakpoints
+        _WORD.pack_into(self._controls, layout.STEPPED, stepped)
+        if triggers is not self._triggers:
+            self._triggers = triggers
+            self._fill()
+        self._sieve.store_tallies()
 
-    def evaluate(self, expression: Expression, frame: int, slot: int) -> None:
+    def update_tallies(self) -> None:
+        """Adds to the triggers' tallies what the run has counted. A stop does that by itself."""
+        self._sieve.load_tallies()
+
+    def observe(self, memory: AsExtern, answer: Answer) -> None:
+        """Shows the watchpoints what a call of WASI has written."""
+        for watched, item in self._watched_memories:
+            if self._identity(watched) == self._identity(memory) and any(self.moments()):
+                for start, content in answer.writes:
+                    self._sieve.note_write(*item, start, len(content))
+
+    def unseen_writers(self, watched: Watched) -> list[str]:
+        """Returns the names of the modules that have an item, and run without the debugger."""
+        wanted = self._identity(self._item(watched))
+        found = [source for source, item in self._unstepped if self._identity(item) == wanted]
+        titles = [
+            one.title if isinstance(one.content, bytes) else "an unstepped module" for one in found
+        ]
+        return list(dict.fromkeys(titles))
+
+    def first_holder(self, watched: Watched) -> Watched:
+        """Returns an item as the earliest instance has it, which a replay makes first."""
+        instance, index = next(self._holders(watched))
+        return watched._replace(instance=instance, position=index)
+
+    def evaluate(self, expression: Expression, instance: Instance, frame: int, slot: int) -> None:
         """Copies an expression's value to a slot. Raises one of binding.FAILURES."""
-        if expression not in self._instances:
-            self._instances[expression] = self._instantiate(expression)
         arguments = [WasmValue(ValueKind.I32, one) for one in (frame, slot)]
-        function = self._instances[expression][OWN + expressions.VALUE]
-        binding.call(self._store, function, arguments, 0)
+        binding.call(self._store, instance.function_of(expression, expressions.VALUE), arguments, 0)
 
     def cause(self, error: wasmtime.Trap | wasmtime.WasmtimeError) -> str:
         return binding.failure_of(self._store, error).message
 
     def moments(self) -> Iterator[Moment]:
         """Yields the present, and then the call that each outer frame is making."""
-        shadow = self._shadow()
+        shadow = binding.memory_bytes(self._store, self._shadow)
         frame = top = _WORD.unpack_from(shadow, layout.TOP)[0]
         while frame:
-            header = self._frames + frame
-            site = self._sites[_WORD.unpack_from(shadow, header + layout.SITE)[0]]
+            header = layout.FRAMES + frame
+            instance = self.instances[_WORD.unpack_from(shadow, header + layout.INSTANCE)[0]]
+            site = instance.stepped.sites[_WORD.unpack_from(shadow, header + layout.SITE)[0]]
             if frame == top:
                 time = _TIME.unpack_from(shadow, layout.CLOCK)[0] - site.remaining
             else:
                 time = _TIME.unpack_from(shadow, header + layout.CALLED_AT)[0]
-            yield Moment(time, site, frame)
+            yield Moment(time, instance.stepped, site, frame, instance.number)
             frame = _WORD.unpack_from(shadow, header + layout.PARENT)[0]
 
     def now(self) -> Moment:
@@ -120,59 +146,56 @@ class Machine:
         return self.bits(self.now().frame + layout.LAST, _WORD.size) + layout.SLOT
 
     def bits(self, address: int, size: int) -> int:
-        start = self._frames + address
-        return int.from_bytes(self._shadow()[start : start + size], "little")
+        start, shadow = layout.FRAMES + address, binding.memory_bytes(self._store, self._shadow)
+        return int.from_bytes(shadow[start : start + size], "little")
 
-    def memory(self, index: int) -> memoryview:
-        name = support.STATE.format(Space.MEMORY, index)
-        return binding.memory_bytes(self._store, self._exports[OWN + name])
+    def _fill(self) -> None:
+        """Gives the sieve a row for each trigger in each instance that it is about."""
+        rows = [row for trigger in self._triggers for row in self._rows(trigger)]
+        self._sieve.fill(rows)
+        for instance in self.instances:
+            instance.flag(
+                [row.key for row in rows if row.instance == instance.number and row.key >= 0]
+            )
+        _WORD.pack_into(self._controls, layout.HAS_WATCHPOINTS, any(row.key < 0 for row in rows))
+        memories = {
+            (one.instance, layout.item_key(False, one.position)): self._item(one)
+            for one, _, _ in self._triggers
+            if isinstance(one, Watched) and not one.is_global and one.instance < len(self.instances)
+        }
+        self._watched_memories = [(memory, item) for item, memory in memories.items()]
 
-    def call(self, name: str, *arguments: int, results: int = 0) -> list[WasmValue]:
-        """Calls one of support.py's exports."""
-        values = [WasmValue(ValueKind.I32, one) for one in arguments]
-        return binding.call(self._store, self._exports[OWN + name], values, results)
+    def _rows(self, trigger: Trigger) -> Iterator[Row]:
+        place, tally, condition = trigger
 
-    def function_at(self, address: int) -> int | None:
-        """Returns the index of the function in a slot, unless only another module has it."""
-        return self._indices.get(self._identity(support.REFERENCE.format(FUNC.name), address))
+        def test(instance: Instance) -> AsExtern | None:
+            return instance.function_of(condition, expressions.TEST) if condition else None
 
-    def exception_at(self, address: int) -> tuple[int | None, tuple[WasmValue, ...]]:
-        """Returns an exception's values, after its tag's index if this module has the tag."""
-        getter = self._exports[OWN + support.REFERENCE.format(EXN.name)]
-        tag, payload = binding.call_for_exception(
-            self._store, getter, WasmValue(ValueKind.I32, address)
-        )
-        for index in range(len(self._module.tags)):
-            own = self._exports[OWN + image.TAG.format(index)]
-            if isinstance(own, wasmtime.Tag) and binding.is_same_tag(self._store, own, tag):
-                return index, payload
-        return None, payload
+        if isinstance(place, Spot):
+            for instance in self.instances:
+                if instance.stepped is place.stepped:
+                    yield Row(instance.number, place.site.number, tally, test(instance))
+        elif (place.scope if condition else place.instance) < len(self.instances):
+            function = test(self.instances[place.scope]) if condition else None
+            for number, index in self._holders(place):
+                key = layout.item_key(place.is_global, index)
+                yield Row(number, key, tally, function, place.start, place.start + place.length)
 
-    @cached_property
-    def _indices(self) -> dict[int, int]:
-        referable = enumerate(support.referable_functions(self._module))
-        return {self._identity(support.FUNCTION, position): index for position, index in referable}
+    def _holders(self, watched: Watched) -> Iterator[tuple[int, int]]:
+        """Yields each instance that has an item, with the index that it has there."""
+        wanted = self._identity(self._item(watched))
+        for instance in self.instances:
+            module = instance.stepped.module
+            for index, item in enumerate(module.globals if watched.is_global else module.memories):
+                other = watched._replace(instance=instance.number, position=index)
+                may_be_same = item.imported or (instance.number, index) == watched[:2]
+                may_be_same = may_be_same or instance.number < watched.instance
+                if may_be_same and self._identity(self._item(other)) == wanted:
+                    yield instance.number, index
 
-    def _flag(self, site: int, flag: int) -> None:
-        self._controls[layout.breakpoint_flag(site)] = flag
-        self._controls[layout.run_flag(self._sites[site].run[0].number)] = flag
+    def _item(self, watched: Watched) -> AsExtern:
+        space = Space.GLOBAL if watched.is_global else Space.MEMORY
+        return self.instances[watched.instance].item(space, watched.position)
 
-    def _chain(self, conditions: Sequence[Expression]) -> None:
-        """Has the instance call the first condition's filter, and each filter the next."""
-        hook = self._exports[OWN + support.CONDITIONS]
-        for exports in map(self._instantiate, conditions):
-            assert isinstance(hook, wasmtime.Table)
-            hook.set(self._store, 0, exports[OWN + expressions.FILTER])
-            hook = exports[OWN + expressions.NEXT_FILTER]
-
-    def _instantiate(self, expression: Expression) -> Mapping[str, AsExtern]:
-        names = [support.STATE.format(*item) for item in support.state_items(self._module)]
-        imports = [self._exports[OWN + name] for name in names]
-        return binding.instantiate(self._store, expression.compiled, imports)
-
-    def _identity(self, getter: str, argument: int) -> int:
-        value = WasmValue(ValueKind.I32, argument)
-        return binding.call_for_function(self._store, self._exports[OWN + getter], value)
-
-    def _shadow(self) -> memoryview:
-        return binding.memory_bytes(self._store, self._exports[OWN + support.SHADOW])
+    def _identity(self, item: AsExtern) -> object:
+        return binding.identity(self._store, item)

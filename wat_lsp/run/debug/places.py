@@ -4,7 +4,6 @@ from collections import defaultdict
 from itertools import groupby, takewhile
 from typing import Final
 
-from wat_lsp.run.debug.machine import Moment
 from wat_lsp.run.debug.records import TextRange
 from wat_lsp.run.instrumenting.entries import ways_in
 from wat_lsp.run.instrumenting.sites import StopSite
@@ -18,7 +17,9 @@ _LONGEST_SPELLING: Final = 40
 
 
 class Places:
-    def __init__(self, loaded: LoadedModule, text: str, sites: list[StopSite]) -> None:
+    def __init__(self, loaded: LoadedModule, sites: list[StopSite]) -> None:
+        text = loaded.source.content
+        assert isinstance(text, str)
         self._loaded = loaded
         self._text = text
         self._sites = sites
@@ -29,19 +30,13 @@ class Places:
             self._by_line[line].append(site)
         self._entries = {site.function: site for site in sites if not site.position}
 
-    def goes_on(self, earlier: Moment, later: Moment) -> bool:
-        """Returns whether both are in one pass over a line. A loop's next round is another."""
-        one, other = earlier.site, later.site
-        return (
-            (earlier.frame, one.function) == (later.frame, other.function)
-            and one.number < other.number
-            and self._lines[one.number] == self._lines[other.number]
-        )
+    def line(self, site: StopSite) -> int:
+        return self._lines[site.number]
 
     def place(self, site: StopSite) -> TextRange:
         start = self._start(site)
         end = start + site.instr.end - site.instr.start
-        return TextRange(*self._position(start), *self._position(end))
+        return TextRange(self._loaded.source.name, *self._position(start), *self._position(end))
 
     def spell(self, function: int, instr: Instr) -> str:
         """Returns an instruction as its author wrote it, or its name if that is long."""

@@ -1,13 +1,13 @@
 """What a debugging session is told, and what it tells. All of it pickles.
 
-It first sends Ready or CannotRun. Each command then gets one Reply, in their order. Output and
-Stopped come between them, and an Outcome is the last. Lines and columns count from 0, and columns
-in UTF-16 units.
+It first sends Ready or CannotRun. Each command then gets one Reply, in their order. Output,
+WantsInput and Stopped come between them, and an Outcome is the last. Lines and columns count from
+0, and columns in UTF-16 units.
 """
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from wat_lsp.run.records import Request
 from wat_lsp.workspace.document import DocumentCopy
@@ -25,12 +25,13 @@ class ScriptRequest(Request):
 class Ready:
     """The notice that the program is compiled, so that breakpoints can be placed."""
 
-    source: str  # the name of the NamedSource that is stepped through
-    stand_ins: str | None
+    texts: dict[str, str]  # of the program and of the files that are stepped through, by name
+    notice: str | None
 
 
 class Motion(Enum):
     ENTER = auto()  # to the first instruction
+    ENTER_OR_BREAK = auto()  # likewise, unless there is a breakpoint
     CONTINUE = auto()
     INTO = auto()
     OVER = auto()
@@ -44,12 +45,14 @@ class Reason(Enum):
     STEP = auto()
     BREAKPOINT = auto()
     FUNCTION_BREAKPOINT = auto()
+    WATCHPOINT = auto()
     PAUSE = auto()
     FAULT = auto()  # a trap or an uncaught exception
 
 
 @dataclass(frozen=True)
 class TextRange:
+    source: str  # the name of a NamedSource
     line: int
     column: int
     end_line: int
@@ -62,6 +65,27 @@ class StackFrame:
     place: TextRange
 
 
+class Watched(NamedTuple):
+    """A global, or a range of a memory, that a watchpoint can be on."""
+
+    instance: int  # by its number in the run
+    position: int  # the item's index there
+    is_global: bool
+    scope: int  # the instance in which the user has named it, and a condition is read
+    name: str  # for a sentence
+    start: int = 0
+    length: int = 1
+
+
+@dataclass(frozen=True)
+class Group:
+    """The variables of one kind, such as a frame's locals."""
+
+    name: str
+    children: int
+    is_expensive: bool
+
+
 @dataclass(frozen=True)
 class Variable:
     name: str
@@ -70,6 +94,7 @@ class Variable:
     children: int = 0  # a handle for GetVariables, until the program moves
     length: int | None = None  # of an array, whose elements can be asked for in pages
     address: str | None = None  # for ReadMemory
+    watched: Watched | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +106,13 @@ class Resume:
 @dataclass(frozen=True)
 class Pause:
     pass
+
+
+@dataclass(frozen=True)
+class GiveInput:
+    """The answer to WantsInput. An empty one ends the input."""
+
+    content: bytes
 
 
 @dataclass(frozen=True)
@@ -108,9 +140,17 @@ class SetFunctionBreakpoints:
 
 
 @dataclass(frozen=True)
+class SetWatchpoints:
+    """Replaces the watchpoints. Gives for each None, or why it is not set."""
+
+    items: tuple[tuple[Watched, Rule], ...]  # as GetWatched has given them
+
+
+@dataclass(frozen=True)
 class GetPlaces:
     """Gives each TextRange on these lines where a breakpoint can be."""
 
+    source: str
     first_line: int
     last_line: int
 
@@ -125,7 +165,7 @@ class GetFrames:
 
 @dataclass(frozen=True)
 class GetScopes:
-    """Gives a Variable for each scope."""
+    """Gives each Group of a frame."""
 
     frame: int
 
@@ -142,7 +182,17 @@ class Evaluate:
     """Gives the value of an expression, as a Variable."""
 
     expression: str
-    frame: int = 0
+    frame: int | None  # without one, no local can be named
+
+
+@dataclass(frozen=True)
+class GetWatched:
+    """Gives the Watched and a description of a handle's child, or else of an expression."""
+
+    name: str
+    handle: int = 0
+    frame: int | None = None
+    length: int | None = None  # if the expression is an address
 
 
 @dataclass(frozen=True)
@@ -154,8 +204,10 @@ class ReadMemory:
     count: int
 
 
-Question = GetFrames | GetScopes | GetVariables | Evaluate | ReadMemory  # about a stopped program
-Command = Resume | Pause | SetBreakpoints | SetFunctionBreakpoints | GetPlaces | Question
+# About a stopped program.
+Question = GetFrames | GetScopes | GetVariables | Evaluate | GetWatched | ReadMemory
+Setting = SetBreakpoints | SetFunctionBreakpoints | SetWatchpoints
+Command = Resume | Pause | GiveInput | Setting | GetPlaces | Question
 
 
 class Refused(Exception):
@@ -165,6 +217,11 @@ class Refused(Exception):
 @dataclass(frozen=True)
 class Reply:
     value: Any = None  # or a Refused
+
+
+@dataclass(frozen=True)
+class WantsInput:
+    """The notice that the program waits for standard input."""
 
 
 @dataclass(frozen=True)

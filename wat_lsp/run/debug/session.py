@@ -14,9 +14,10 @@ from wat_lsp.run.debug.breakpoints import Breakpoints
 from wat_lsp.run.debug.call import DebuggedCall
 from wat_lsp.run.debug.debuggee import Debuggee
 from wat_lsp.run.debug.inspection import Inspector
-from wat_lsp.run.debug.machine import EVERY_FRAME, Machine, Moment
+from wat_lsp.run.debug.machine import EVERY_FRAME, Machine
 from wat_lsp.run.debug.outbox import Outbox
 from wat_lsp.run.debug.records import Motion, Reason, Refused, Reply, Resume, Stopped
+from wat_lsp.run.debug.stepped import Moment
 from wat_lsp.run.execution import limit_process
 from wat_lsp.run.launch import capped
 from wat_lsp.run.records import ABORTED, CannotRun, Ending, Outcome, Request, timed_out
@@ -24,6 +25,8 @@ from wat_lsp.system.child import Pipe, Send
 from wat_lsp.system.timers import call_every
 
 _LISTENING_SECONDS: Final = 0.02  # how often a running program looks for commands
+_STEP: Final = Stopped(Reason.STEP)
+_ENTRY: Final = Stopped(Reason.ENTRY)
 _STORES: Final = 2  # the real run's and a replay's
 
 
@@ -37,8 +40,8 @@ def debug(request: Request, inbox: Pipe, send: Send) -> None:
             debuggee: Debuggee = DebuggedAssertion(request, write)
         else:
             debuggee = DebuggedCall(request, write)
-        send(debuggee.ready)
-        send(_Session(debuggee, Breakpoints(debuggee, write), inbox, send).run())
+        send(debuggee.ready())
+        send(_Session(debuggee, Breakpoints(write), inbox, send).run())
     except CannotRun as refusal:
         send(refusal)
 
@@ -47,9 +50,9 @@ def debug(request: Request, inbox: Pipe, send: Send) -> None:
 class _Goal:
     """Where to stop next, besides breakpoints."""
 
-    reason: Reason = Reason.STEP
+    stop: Stopped = _STEP
     time: int = 0  # this very time, whatever comes before it
-    watch: int = 0  # any instruction in the frames up to this one…
+    stepped: int = 0  # any instruction in the frames up to this one…
     passing: Moment | None = None  # …that does not go on with this one's line
 
 
@@ -84,25 +87,41 @@ class _Session:
 
     def run(self) -> Outcome:
         request = self._debuggee.request
-        if self._wait(None).motion is Motion.ENTER:
-            self._goal = _Goal(Reason.ENTRY, history.BEGINNING)
-        elif self._breakpoints.stops_at_start:
-            self._goal = _Goal(Reason.BREAKPOINT, history.BEGINNING)
+        motion = self._wait(None).motion
+        if self._breakpoints.stops_at_start and motion is not Motion.ENTER:
+            self._goal = _Goal(Stopped(Reason.BREAKPOINT), history.BEGINNING)
+        elif motion is Motion.ENTER or (
+            motion is Motion.ENTER_OR_BREAK and not self._breakpoints.triggers
+        ):
+            self._goal = _Goal(_ENTRY, history.BEGINNING)
         call_every(_LISTENING_SECONDS, self._interrupt)
         limit_process(request, _STORES)
         if request.timeout is not None:
             self._deadline = time.monotonic() + request.timeout
         try:
-            outcome = self._debuggee.run(self._begin, self._at_frontier)
+            outcome = self._debuggee.run(self._begin, self._at_frontier, self._ask)
         except _OutOfTime:
             return Outcome(Ending.TIMED_OUT, ABORTED, message=timed_out(request.timeout))
         if outcome.ending is Ending.TRAPPED and self._real and any(self._real.moments()):
+            self._real.update_tallies()
             self._at_frontier(self._real, Stopped(Reason.FAULT, outcome.message))
         return outcome
 
     def _interrupt(self) -> None:
         if machine := self._replaying or self._real:
             machine.interrupt()
+
+    def _ask(self) -> bytes:
+        """Waits for standard input, and serves commands meanwhile."""
+        arrival = time.monotonic()
+        self._send(records.WantsInput())
+        while not isinstance(command := self._inbox.recv(), records.GiveInput):
+            self._serve(command, None)
+        self._send(Reply())
+        self._deadline += time.monotonic() - arrival
+        if self._real:
+            self._arm(self._real)
+        return command.content
 
     def _begin(self, machine: Machine) -> None:
         self._real = machine
@@ -141,8 +160,8 @@ class _Session:
     def _past_goal(self, command: Resume, now: Moment) -> _Goal:
         if command.motion is Motion.BACK:
             return _Goal(time=history.step_back(self._debuggee, now, command.by_line))
-        hit = history.last_breakpoint(self._debuggee, now, self._breakpoints)
-        return _Goal(Reason.BREAKPOINT, hit) if hit else _Goal(Reason.ENTRY, history.BEGINNING)
+        hit = history.last_hit(self._debuggee, now, self._breakpoints)
+        return _Goal(hit.stop, hit.time) if hit else _Goal(_ENTRY, history.BEGINNING)
 
     def _begin_replay(self, machine: Machine) -> None:
         self._replaying = machine
@@ -163,12 +182,12 @@ class _Session:
         if stop:
             self._is_pausing = False
             self._send(stop)
-            command = self._wait(Inspector(self._debuggee, machine))
+            command = self._wait(Inspector(machine, self._debuggee.main))
             if command.motion in (Motion.BACK, Motion.REVERSE):
                 raise _Rewind(command, now)
-            watches = {Motion.INTO: EVERY_FRAME, Motion.OVER: now.frame, Motion.OUT: now.frame - 1}
+            frames = {Motion.INTO: EVERY_FRAME, Motion.OVER: now.frame, Motion.OUT: now.frame - 1}
             passing = now if command.by_line else None
-            self._goal = _Goal(watch=watches.get(command.motion, 0), passing=passing)
+            self._goal = _Goal(stepped=frames.get(command.motion, 0), passing=passing)
         self._arm(machine)
         return stop is not None
 
@@ -178,12 +197,12 @@ class _Session:
             if now.time < goal.time:
                 return None
             self._breakpoints.reach(machine, now)  # a hit at the entry counts too
-            return Stopped(goal.reason)
+            return goal.stop
         if stop := self._breakpoints.reach(machine, now):
             return stop
-        if now.frame <= goal.watch:
-            if not (goal.passing and self._debuggee.places.goes_on(goal.passing, now)):
-                return Stopped(Reason.STEP)
+        if now.frame <= goal.stepped:
+            if not (goal.passing and now.goes_on(goal.passing)):
+                return _STEP
             goal.passing = now
         while not self._is_pausing and self._inbox.poll():
             self._serve(self._inbox.recv(), None)
@@ -194,8 +213,11 @@ class _Session:
         if goal.time:
             machine.arm(goal.time, 0)
         else:
-            deadline = 0 if machine is self._real else self._frontier
-            machine.arm(deadline, goal.watch, self._breakpoints.flags)
+            deadline = 0
+            if machine is not self._real:  # the program does not count the past again
+                chosen = self._breakpoints.next_chosen(machine.now().time)
+                deadline = min(chosen or self._frontier, self._frontier)
+            machine.arm(deadline, goal.stepped, self._breakpoints.triggers)
 
     def _wait(self, inspector: Inspector | None) -> Resume:
         while not isinstance(command := self._inbox.recv(), Resume):
@@ -211,10 +233,11 @@ class _Session:
             self._send(Reply(refusal))
 
     def _answer(self, command: records.Command, inspector: Inspector | None) -> object:
-        places = self._debuggee.places
         match command:
             case records.Pause():
                 self._is_pausing = True
+                return None
+            case records.GiveInput():  # for which nothing waits
                 return None
             case records.SetBreakpoints(source, positions):
                 found = [
@@ -223,10 +246,17 @@ class _Session:
                 ]
                 return self._breakpoints.replace(Reason.BREAKPOINT, source, found)
             case records.SetFunctionBreakpoints(names):
-                found = [(places.of_function(name), rule) for name, rule in names]
+                found = [(self._debuggee.function_breakpoint(name), rule) for name, rule in names]
                 return self._breakpoints.replace(Reason.FUNCTION_BREAKPOINT, "", found)
-            case records.GetPlaces(first_line, last_line):
-                return places.between(first_line, last_line)
+            case records.SetWatchpoints(items):
+                instances = self._real.instances if self._real else []
+                return self._breakpoints.watch(
+                    [(one, instances[one.scope].stepped, rule) for one, rule in items]
+                )
+            case records.GetPlaces(source, first_line, last_line):
+                modules = self._debuggee.modules_in(source)
+                places = [one.places.between(first_line, last_line) for one in modules]
+                return list(dict.fromkeys(place for own in places for place in own))
         if inspector is None or isinstance(command, Resume):
             raise Refused("the program is not stopped")
         return inspector.answer(command)

@@ -16,9 +16,14 @@ HIERARCHIES: Final = (ANY, FUNC, EXN)  # each has a shadow table
 class Shadow:
     """Where a module's shadow is. See layout.py."""
 
+    flags: int  # a memory
     memory: int
     first_table: int
-    frames: int
+
+    @property
+    def functions(self) -> int:
+        """The table that has each of the module's functions at its index."""
+        return self.first_table + len(HIERARCHIES)
 
     def table(self, heap: HeapType) -> int:
         return self.first_table + HIERARCHIES.index(ANY if top(heap) is EXTERN else top(heap))
@@ -35,11 +40,15 @@ class ShadowCode(CodeBuilder):
     def control(self, load: str, address: int) -> Self:
         return self.i32(0).access(load, address)
 
+    def flag(self, offset: int) -> Self:
+        """Pops an address, and pushes the flag at `offset` from it."""
+        return self.op("i32.load8_u", self._shadow.flags, offset)
+
     def access(self, name: str, offset: int) -> Self:
         return self.op(name, self._shadow.memory, offset)
 
     def in_frame(self, name: str, offset: int) -> Self:
-        return self.access(name, self._shadow.frames + offset)
+        return self.access(name, layout.FRAMES + offset)
 
     def table_index(self, base: int, offset: int = 0) -> Self:
         """Pushes the table index of the slot at `offset` from the address in the local `base`."""

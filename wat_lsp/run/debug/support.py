@@ -4,66 +4,73 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Final
 
-from wat_lsp.check.context import ModuleFacts
-from wat_lsp.run.code import CodeBuilder, add_function, add_hook, add_type
+from wat_lsp.run.code import CodeBuilder, add_export, add_function, add_hook, add_type
 from wat_lsp.run.debug import layout
 from wat_lsp.run.debug.shadow import HIERARCHIES, Shadow, ShadowCode
-from wat_lsp.wasm.module import DEFAULT_PAGE_SIZE_LOG2, Elem, Limits, Mode, Module, Table
+from wat_lsp.wasm.module import DEFAULT_PAGE_SIZE_LOG2, Elem, Global, Limits, Mode, Module, Table
 from wat_lsp.wasm.spaces import IndexSpace, Space
-from wat_lsp.wasm.types import ANY, ARRAY, FUNC, I32, STRUCT, DefType, FieldType, HeapType
+from wat_lsp.wasm.types import ANY, ARRAY, FUNC, I32, I64, STRUCT, DefType, FieldType, HeapType
 
 # The exports. Each address is a slot's.
-SHADOW: Final = "shadow"
-STATE: Final = "state {} {}"  # each of `state_items`
-CONDITIONS: Final = "conditions"  # a hook, for the first of expressions.py's filters
-HOOK: Final = "hook"  # a table of one function, [] → [], that is called at each stop
+STATE: Final = "state {} {}"  # each of `indexed_state`, and each global
+VISIT: Final = "visit"  # hooks, for sieve.py's functions
+WROTE: Final = "wrote"
+SET_NUMBER: Final = "set number"  # (the instance's)
 RESERVE: Final = "reserve"  # (end): makes room for slots
 GLOBALS: Final = "globals"  # (to): copies every global
 REFERENCE: Final = "reference {}"  # (at) → the reference, from the table of this hierarchy
-FUNCTION: Final = "function"  # (position in `referable_functions`) → its reference
+FUNCTION: Final = "function"  # (index) → its reference
 CLASSIFY: Final = "classify"  # (at) → the index of the object's type, or -1
 LENGTH: Final = "length"  # (at) → the array's
 UNFOLD: Final = "unfold {}"  # (at, element, to): copies a struct's fields or one element
+
+# Reading a stopped program takes stack. So each time that its frames have grown by so many bytes,
+# it makes so many nested calls, and overflows while that much is still left.
+_DEPTH_STEP: Final = 512
+_SPARE_CALLS: Final = 1500
 
 
 @dataclass(frozen=True)
 class Support:
     enter: int  # (size, site) → the new frame
-    probe: int  # (site, remaining): calls the hook if there is a reason to stop
+    probe: int  # (site, remaining): asks the sieve if there may be a reason to stop
+    wrote: int  # (key, start, size, remaining) → whether a watchpoint is on that
 
 
 def add_support(module: Module, shadow: Shadow, unreadable: Collection[int]) -> Support:
-    """Appends the functions. They leave out the `unreadable` globals."""
+    """Appends the functions, and exports the state. They leave out the `unreadable` globals."""
     _add_function_references(module, shadow)
+    for space, index in indexed_state(module, shadow):
+        add_export(module, STATE.format(space, index), space, index)
+    for index in range(len(module.globals)):
+        add_export(module, STATE.format(Space.GLOBAL, index), Space.GLOBAL, index)
     _add_inspectors(module, shadow, unreadable)
-    return Support(
-        _add_enter(module, shadow, _add_reserve(module, shadow)), _add_probe(module, shadow)
-    )
+    number = _add_global(module)
+    code = CodeBuilder().get(0).op("global.set", number)
+    add_function(module, add_type(module, [I32], []), code, SET_NUMBER)
+    enter = _add_enter(module, shadow, number)
+    return Support(enter, _add_probe(module, shadow), _add_wrote(module, shadow, number))
 
 
-def state_items(original: Module) -> list[tuple[IndexSpace, int]]:
-    """Returns the items that an expression can read: the module's own, and the shadow's."""
-    sizes = {
-        Space.MEMORY: len(original.memories) + 1,
-        Space.TABLE: len(original.tables) + len(HIERARCHIES),
-        Space.GLOBAL: len(original.globals),
-    }
+def indexed_state(module: Module, shadow: Shadow) -> list[tuple[IndexSpace, int]]:
+    """Returns the memories and the tables, up to the shadow's. An expression imports them all."""
+    sizes = {Space.MEMORY: len(module.memories), Space.TABLE: shadow.functions + 1}
     return [(space, index) for space, size in sizes.items() for index in range(size)]
 
 
-def referable_functions(module: Module) -> list[int]:
-    """Returns the functions for which `ref.func` is valid, in order."""
-    return sorted(ModuleFacts(module).declared_functions())
+def _add_global(module: Module) -> int:
+    module.globals.append(Global(I32, True))
+    module.globals[-1].init = CodeBuilder().i32(0).finish().instrs
+    return len(module.globals) - 1
 
 
 def _add_function_references(module: Module, shadow: Shadow) -> None:
-    """Adds a table of the referable functions, with which the debugger compares a reference."""
     elem = Elem(FUNC.ref_null)
     elem.items = [
-        CodeBuilder().op("ref.func", index).finish().instrs for index in referable_functions(module)
+        CodeBuilder().op("ref.func", index).finish().instrs for index in range(len(module.funcs))
     ]
-    elem.mode, elem.table, elem.explicit_table = Mode.ACTIVE, len(module.tables), True
-    elem.offset = CodeBuilder().i32(0).finish().instrs
+    elem.mode, elem.table, elem.explicit_table = Mode.ACTIVE, shadow.functions, True
+    elem.offset, elem.as_indices = CodeBuilder().i32(0).finish().instrs, True
     module.elems.append(elem)
     module.tables.append(Table(Limits(len(elem.items)), FUNC.ref_null))
     code = ShadowCode(shadow, 1).get(0).op("table.get", elem.table)
@@ -72,20 +79,32 @@ def _add_function_references(module: Module, shadow: Shadow) -> None:
 
 def _add_reserve(module: Module, shadow: Shadow) -> int:
     code, end = ShadowCode(shadow, 1), 0
-    code.get(end).control("i32.load", layout.CAPACITY).op("i32.le_u").op("br_if")
-    code.i32(0).get(end).i32(2).op("i32.mul").op("local.tee", end)
-    code.access("i32.store", layout.CAPACITY)
-    code.get(end).i32(shadow.frames).op("i32.add").i32(DEFAULT_PAGE_SIZE_LOG2).op("i32.shr_u")
-    code.i32(1).op("i32.add").op("memory.size", shadow.memory).op("i32.sub")
-    code.op("memory.grow", shadow.memory).op("drop")
+    pages = code.new_local(I32)
+    code.get(end).i32(layout.FRAMES).op("i32.add").i32(DEFAULT_PAGE_SIZE_LOG2).op("i32.shr_u")
+    code.op("local.tee", pages).op("memory.size", shadow.memory).op("i32.ge_u").op("if")
+    code.get(pages).op("memory.grow", shadow.memory).op("drop").op("end")
     for heap in HIERARCHIES:
         table = shadow.table(heap)
-        code.of_reference("ref.null", heap.ref_null).table_index(end)
-        code.op("table.size", table).op("i32.sub").op("table.grow", table).op("drop")
+        code.table_index(end).op("table.size", table).op("i32.ge_u").op("if")
+        code.of_reference("ref.null", heap.ref_null).table_index(end, layout.SLOT)
+        code.op("table.grow", table).op("drop").op("end")
     return add_function(module, add_type(module, [I32], []), code, RESERVE)
 
 
-def _add_enter(module: Module, shadow: Shadow, reserve: int) -> int:
+def _add_deepen(module: Module, shadow: Shadow, deepest: int) -> int:
+    """Adds a function that prepares for frames up to an end, which is past the global `deepest`."""
+    takes_number = add_type(module, [I32], [])
+    code = CodeBuilder().get(0).op("if").get(0).i32(1).op("i32.sub").op("call", len(module.funcs))
+    recurse = add_function(module, takes_number, code.op("end"))
+    code = CodeBuilder().i32(_SPARE_CALLS).op("call", recurse)
+    code.get(0).i32(_DEPTH_STEP).op("i32.add").op("global.set", deepest)
+    code.op("global.get", deepest).op("call", _add_reserve(module, shadow))
+    return add_function(module, takes_number, code)
+
+
+def _add_enter(module: Module, shadow: Shadow, number: int) -> int:
+    deepest = _add_global(module)
+    deepen = _add_deepen(module, shadow, deepest)
     code, size, site = ShadowCode(shadow, 2), 0, 1
     parent, frame, end = (code.new_local(I32) for _ in range(3))
     code.control("i32.load", layout.TOP).op("local.tee", parent)
@@ -93,12 +112,13 @@ def _add_enter(module: Module, shadow: Shadow, reserve: int) -> int:
     code.get(parent).in_frame("i32.load", layout.PARENT).set(parent).op("end")
     code.get(parent).in_frame("i32.load", layout.LAST).i32(layout.HEADER).op("i32.add")
     code.op("local.tee", frame).get(size).op("i32.add").op("local.tee", end)
-    code.control("i32.load", layout.CAPACITY).op("i32.gt_u").op("if")
-    code.get(end).op("call", reserve).op("end")
+    code.op("global.get", deepest).op("i32.gt_u").op("if")
+    code.get(end).op("call", deepen).op("end")
     code.get(frame).get(end).i32(layout.SLOT).op("i32.sub").in_frame("i32.store", layout.LAST)
     code.get(frame).get(parent).in_frame("i32.store", layout.PARENT)
     code.get(frame).get(site).in_frame("i32.store", layout.SITE)
     code.get(frame).i32(0).in_frame("i32.store", layout.IS_LEAVING)
+    code.get(frame).op("global.get", number).in_frame("i32.store", layout.INSTANCE)
     code.i32(0).get(frame).access("i32.store", layout.TOP).get(frame)
     return add_function(module, add_type(module, [I32, I32], [I32]), code)
 
@@ -106,24 +126,32 @@ def _add_enter(module: Module, shadow: Shadow, reserve: int) -> int:
 def reasons_to_stop(code: ShadowCode, frame: int) -> None:
     """Appends code that pops a time, and pushes whether to stop. A deadline of 0 wraps to never."""
     code.control("i64.load", layout.DEADLINE).op("i64.const", value=1).op("i64.sub").op("i64.gt_u")
-    code.get(frame).control("i32.load", layout.WATCH).op("i32.le_u").op("i32.or")
+    code.get(frame).control("i32.load", layout.STEPPED).op("i32.le_u").op("i32.or")
 
 
 def _add_probe(module: Module, shadow: Shadow) -> int:
-    hook, conditions = add_hook(module, HOOK), add_hook(module, CONDITIONS)
+    hook = add_hook(module, VISIT)
     code, site, remaining = ShadowCode(shadow, 2), 0, 1
-    frame, flag = code.new_local(I32), code.new_local(I32)
+    frame, stops, time = code.new_local(I32), code.new_local(I32), code.new_local(I64)
     code.control("i32.load", layout.TOP).op("local.tee", frame)
     code.get(site).in_frame("i32.store", layout.SITE)
     code.control("i64.load", layout.CLOCK).get(remaining).op("i64.extend_i32_u").op("i64.sub")
-    reasons_to_stop(code, frame)
-    code.get(site).get(site).op("i32.add").access("i32.load8_u", layout.breakpoint_flag(0))
-    code.op("local.tee", flag).i32(layout.CONDITIONAL).op("i32.eq").op("if")
-    code.get(frame).get(site).i32(0)
-    code.typed("call_indirect", add_type(module, [I32, I32], [I32]), conditions).set(flag).op("end")
-    code.get(flag).op("i32.or").op("if")
-    code.i32(0).typed("call_indirect", add_type(module, [], []), hook).op("end")
+    reasons_to_stop(code.op("local.tee", time), frame)
+    code.op("local.tee", stops).control("i32.load", layout.WAS_WRITTEN).op("i32.or")
+    code.get(site).get(site).op("i32.add").flag(layout.breakpoint_flag(0)).op("i32.or").op("if")
+    code.get(frame).get(site).get(time).get(stops).i32(0)
+    code.typed("call_indirect", add_type(module, [I32, I32, I64, I32], []), hook).op("end")
     return add_function(module, add_type(module, [I32, I32], []), code)
+
+
+def _add_wrote(module: Module, shadow: Shadow, number: int) -> int:
+    hook, params = add_hook(module, WROTE), [I32, I64, I64, I32]
+    code = ShadowCode(shadow, len(params)).op("global.get", number)
+    for param in range(len(params)):
+        code.get(param)
+    code.i32(0).typed("call_indirect", add_type(module, [I32, *params], []), hook)
+    code.control("i32.load", layout.WAS_WRITTEN)
+    return add_function(module, add_type(module, params, [I32]), code)
 
 
 def _add_inspectors(module: Module, shadow: Shadow, unreadable: Collection[int]) -> None:

@@ -84,6 +84,18 @@ class ScriptUnits:
             self._files[name] = self._linked().units(loaded, given) if loaded else None
         return self._files[name]
 
+    def needed_files(self, command: Command) -> list[Unit]:
+        """Returns the files that a command instantiates or imports from, ahead of its run."""
+        module = command.module
+        if module is None or not command.instantiates or command.errors:
+            return []
+        if module.file_name:
+            return self.of_tested()
+        names = dict.fromkeys(entry.module for entry in module.module.imports)
+        given = self._given_to(command) if names else {}
+        files = [self.of_file(name, command) for name in names if name not in given]
+        return [unit for units in files for unit in units or ()]
+
     def _linked(self) -> Program:
         if self._program is None:  # a script that needs no file reads no preloaded one
             build = self._optimizer.optimize if self._optimizer else None
