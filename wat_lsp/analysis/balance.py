@@ -8,6 +8,7 @@ import re
 from typing import Final
 
 from wat_lsp.analysis.field import Field
+from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.text.buffer import Buffer
@@ -56,15 +57,28 @@ def is_wrapped(fields: list[Field]) -> bool:
     return len(fields) > 1 and fields[1].keyword == "module"
 
 
-def foreign_text_error(text: Buffer, field: Field) -> Diagnostic:
+def foreign_text_error(text: Buffer, fields: list[Field], field: Field) -> Diagnostic:
     """Explains the start of something that is not part of the file's one module."""
     span = _opening(text, field, 0)
     if field.keyword == "component":
         message = "a component cannot be part of a module, or follow one outside a .wast script"
         return Diagnostic("unexpected-token", span, message)
+    if field.keyword == "module" and len(fields) > 1 and not is_wrapped(fields):
+        return _late_module_error(text, fields[1].offset - field.offset, field, span)
     what = "commands" if field.keyword == COMMAND else "several modules"
     error = Diagnostic("unexpected-token", span, "a .wat file holds one module and nothing else")
     return error.advise(f"{what} belong in a .wast script")
+
+
+def _late_module_error(text: Buffer, first: int, field: Field, span: Span) -> Diagnostic:
+    """Explains a `(module` below some fields, of which the first is at `first` from it."""
+    error = Diagnostic("unexpected-token", span, "the fields above belong inside this module")
+    start = field.offset
+    head = re.match(r"\(module(?: \$[\w.]+)?\r?\n", text.slice(start, start + _LONGEST_LINE))
+    if head is not None:
+        edits = [Edit(first, first, head.group()), Edit(0, head.end(), "")]
+        error.read_as("Move `(module` above them", edits, False)
+    return error
 
 
 def _lacks_only_module_close(text: Buffer, fields: list[Field], field: Field, surplus: int) -> bool:

@@ -386,7 +386,7 @@ class Analysis:
         if loosened:
             found += still_errors(loosened, self.options.features, self._uses_proposal)
         if self._foreign is not None:
-            found.append(foreign_text_error(self.buffer, self._foreign))
+            found.append(foreign_text_error(self.buffer, self.fields, self._foreign))
         elif not explained(found, None):
             found += unclosed_module(self.buffer, self.fields)
         return in_order(found)

@@ -223,12 +223,12 @@ def _too_many_results(
     source = sources[unused[0]]
     name = context.describe(source)
     is_parameter = source is frame.opener
-    value = f"the {found[unused[0]]} " + (
+    value = f"the {'value' if found[unused[0]] is UNKNOWN else found[unused[0]]} " + (
         f"parameter of {name}" if is_parameter else f"that {name} leaves"
     )
     diagnostic = context.report("too-many-values", source, f"{value} is never used")
     diagnostic.advise(_wrong_ending(subject, expected, found))
-    if not expected and isinstance(context.owner, Func):
+    if not expected and isinstance(context.owner, Func) and UNKNOWN not in found:
         results = spell_types(found[:_MOST_SHOWN_TYPES])
         diagnostic.advise(f"drop it, or declare `(result {results})`")
     _relate_sources(context, diagnostic, found, sources, unused)

@@ -118,8 +118,11 @@ def _modernize_all(document: Document, diagnostics: list[Diagnostic], kind: str)
     ]
     edits = partial(modernizing_edits, text, document.kind)
     action = Action("Modernize all old syntax in this file", edits, kind, len(text))
-    action.diagnostic = next((found for found in diagnostics if found.code == "old-syntax"), None)
-    possible = [found for found in diagnostics if found.code in _MAYBE_OLD]
+    old = [found for found in diagnostics if found.code == "old-syntax"]
+    # A form that was withdrawn has no rewrite, and one in doubt has none that is sure.
+    sure = (found for found in old if any(one.is_preferred for one in found.rewrites))
+    action.diagnostic = next(sure, None)
+    possible = [found for found in diagnostics if found.code in _MAYBE_OLD] + old
     if action.diagnostic is None and possible and len(text) <= _LARGEST_SEARCHED_TEXT:
         starts = {edit.start for edit in action.edits()}
         action.diagnostic = next((found for found in possible if found.span.start in starts), None)

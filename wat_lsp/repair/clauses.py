@@ -30,12 +30,19 @@ def in_clauses(scene: Scene) -> Iterator[Candidate]:
         yield from _moves(scene, lists[-2], lists[-1])
 
 
+def _is_untyped(clause: Node) -> bool:
+    is_bare = clause.keyword in ("param", "local", "field") and len(clause.children) == 2
+    return is_bare and clause.children[1].kind == Token.ID
+
+
 def _missing_type(scene: Scene, clause: Node) -> Iterator[Candidate]:
     named = [child for child in clause.children[1:2] if child.kind == Token.ID]
-    is_bare = clause.keyword in ("param", "local", "field") and len(clause.children) == 2
+    is_bare = _is_untyped(clause)
     if named and (is_bare or clause.keyword == "global"):
         end = named[0].end
         name = quote(scene.text[named[0].start : end])
+        untyped = filter(_is_untyped, scene.nodes[0].children if is_bare else [])
+        others = [one.children[1].end for one in untyped if one.start > clause.start]
         types = [I32, I64, F32, F64, V128]
         is_empty_global = clause.keyword == "global" and len(clause.children) == 2
         # The errors that come with the wrong type tell the right one.
@@ -51,6 +58,10 @@ def _missing_type(scene: Scene, clause: Node) -> Iterator[Candidate]:
             evidence += Sign.MADE_UP_TYPE.when(type.heap is not None)
             written = f" {spell(type)}" + (f" ({zero(type)})" if is_empty_global else "")
             yield Candidate(title, [Edit(end, end, written)], evidence)
+            if others:
+                edits = [Edit(at, at, written) for at in (end, *others)]
+                title = f"Give {name} and {len(others)} more the type {quote(spell(type))}"
+                yield Candidate(title, edits, evidence)
 
 
 def _moves(scene: Scene, owner: Node, clause: Node) -> Iterator[Candidate]:

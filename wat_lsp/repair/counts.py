@@ -14,7 +14,7 @@ from wat_lsp.repair.operands import missing_operand, surplus_operand
 from wat_lsp.repair.scene import Scene
 from wat_lsp.repair.shortage import giving, leaving_more, taking_fewer
 from wat_lsp.repair.signatures import header_of_construct, likely_results, spell
-from wat_lsp.repair.surplus import leaving_fewer
+from wat_lsp.repair.surplus import dropping_results, leaving_fewer
 from wat_lsp.syntax.code import Code, Value
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.blocks import FUNCTION
@@ -38,6 +38,7 @@ def propose(scene: Scene) -> Iterator[Candidate]:
     yield from _miscounted_forms(scene, code, position, stack)
     if error.code == "too-many-values":
         yield from _other_results(scene, code, position, stack)
+        yield from dropping_results(code, stack)
         yield from leaving_fewer(
             scene, code, _statement_of_leftover(code, position, stack), NO_EVIDENCE
         )

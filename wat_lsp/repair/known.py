@@ -8,12 +8,11 @@ from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import Sign, Slip
-from wat_lsp.repair.facts import is_in_table, types_in_table
+from wat_lsp.repair.facts import types_in_table
 from wat_lsp.repair.scene import Scene
 from wat_lsp.repair.signatures import written_header
 from wat_lsp.syntax.code import Code
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.types import EMPTY
 from wat_lsp.wasm.wasi import MODULES, imported_as
 
 _MOST_CALLS: Final = 2
@@ -56,9 +55,10 @@ def _as_in_wasi(scene: Scene, index: int) -> Iterator[Candidate]:
 def _as_in_table(scene: Scene, code: Code, position: int) -> Iterator[Candidate]:
     """Proposes the types of the table's functions for a call that gives no signature."""
     instr, head = code.instrs[position], code.head(position)
-    if "(" in code.words(head) or is_in_table(scene, instr.index, EMPTY):
+    if "(" in code.words(head):
         return
     types = types_in_table(scene, instr.index)
+    types = [one for one in types if one.signature.params or one.signature.results]
     for type in types[:_MOST_TYPES]:
         clause = type.signature.clauses() if type.implicit else f"(type {type.spell()})"
         yield Candidate(

@@ -38,4 +38,7 @@ def lookalikes(
             edits = [code.rename(position, meant)]
             carries_values = meant == "br" and len(code.pops(position)) > 1
             evidence = rule + signs + Sign.MAY_LACK_ITS_VALUE.when(carries_values)
+            following = code.instrs[code.next(position)].op
+            is_last = following.closes or following.divides
+            evidence += Sign.LEAVES_DEAD_CODE.when(meant == "br" and not is_last)
             yield Candidate(f"Change to `{meant}`", edits, evidence, message)

@@ -11,6 +11,7 @@ from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import NO_EVIDENCE, Evidence, Sign, Slip
+from wat_lsp.repair.facts import seen_by_host
 from wat_lsp.repair.scene import Scene
 from wat_lsp.repair.signatures import (
     header_of_callee,
@@ -193,6 +194,10 @@ def _declarations(
             noun = "parameter" if index < len(code.func.type.signature.params) else "local"
             name = code.body.local_names.get(index)
             subject = f"{noun} {quote(spell_id(name)) if name else index}"
+            if noun == "parameter":
+                evidence += seen_by_host(
+                    scene, Space.FUNC, scene.field.index, str(code.locals[index])
+                )
             yield from retype_at(scene, subject, span, type, evidence)
         elif header := header_of_construct(scene, code, FUNCTION):
             yield from header.retype("param", index, type, evidence)
@@ -215,6 +220,7 @@ def _field(
 
 def _global(scene: Scene, index: int, type: ValType, evidence: Evidence) -> Iterator[Candidate]:
     item = scene.module.globals[index]
+    evidence += seen_by_host(scene, Space.GLOBAL, index, str(item.type))
     for candidate in retype_at(
         scene, name_of("global", item, index), item.type_span, type, evidence
     ):

@@ -35,7 +35,7 @@ def surplus_operand(
         advice = "add the parts of an address, or write a constant one as `offset=`"
     candidates = [
         *_removals(code, operands, wanted),
-        *_added_address(code, position, operands, given),
+        *_added(code, position, operands, given),
     ]
     for candidate in candidates:
         candidate.message, candidate.code, candidate.advice = message, "too-many-values", advice
@@ -94,17 +94,19 @@ def _removals(code: Code, operands: list[int], wanted: Types) -> Iterator[Candid
         )
 
 
-def _added_address(
-    code: Code, position: int, operands: list[int], given: Types
-) -> Iterator[Candidate]:
-    """Proposes to add the first two operands of a load or a store."""
+def _added(code: Code, position: int, operands: list[int], given: Types) -> Iterator[Candidate]:
+    """Proposes to add the first two operands: an address's parts, or a variable and its step."""
     has_one_more = len(given) == len(operands) == len(code.pops(position)) + 1
     adder = f"{given[0]}.add"
-    if code.instrs[position].op.width and has_one_more and adder in OPS and given[0] is given[1]:
+    instr, first = code.instrs[position], code.instrs[operands[0]]
+    is_step = instr.op.imm in (Imm.LOCAL, Imm.GLOBAL) and not first.effect.params
+    is_step = is_step and (first.op.imm, first.index) == (instr.op.imm, instr.index)
+    if (instr.op.width or is_step) and has_one_more and adder in OPS and given[0] is given[1]:
+        slip = Slip.STEP_NOT_ADDED if is_step else Slip.ADDRESS_IN_TWO_PARTS
         start, end = code.start(operands[0]), code.end(operands[1])
         edits = [Edit(start, start, f"({adder} "), Edit(end, end, ")")]
         title = f"Join the first two operands with `{adder}`"
-        yield Candidate(title, edits, Slip.ADDRESS_IN_TWO_PARTS, place=code.head(position))
+        yield Candidate(title, edits, slip, place=code.head(position))
 
 
 def missing_operand(

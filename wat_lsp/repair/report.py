@@ -69,8 +69,10 @@ def _slip(findings: list[Finding], symptoms: list[Diagnostic]) -> Diagnostic:
             is_same = other.message == candidate.message
             message = other.title[0].lower() + other.title[1:] if is_same else other.message
             slip.relate_once(finding.place, f"or else: {message}")
+            if other.code == "missing-end" and finding.related:
+                slip.relate_once(finding.related[0].span, f"or else: {finding.related[0].message}")
     by_title: dict[str, Finding] = {}
-    for finding in findings:
+    for finding in _in_order_of_use(findings):
         if finding.changes:  # a lesson has none
             by_title.setdefault(finding.candidate.title, finding)
     for title, finding in list(by_title.items())[:_MOST_OFFERED]:
@@ -78,6 +80,14 @@ def _slip(findings: list[Finding], symptoms: list[Diagnostic]) -> Diagnostic:
         relative = [edit.moved(-origin.offset) for edit in finding.edits]
         slip.fixes.append(Fix(title, relative, origin, finding.is_preferred))
     return slip
+
+
+def _in_order_of_use(findings: list[Finding]) -> list[Finding]:
+    """Offers a missing result before `unreachable`: one who has not finished asks for no fix."""
+    for finding in findings[1:2] if findings[0].evidence.has(Slip.NOT_WRITTEN_YET) else ():
+        if finding.evidence.has(Slip.RESULT_MISSING) and finding.rivals(findings[0]):
+            return [finding, findings[0], *findings[2:]]
+    return findings
 
 
 def _rest_to_come(findings: list[Finding]) -> Finding | None:
@@ -88,15 +98,19 @@ def _rest_to_come(findings: list[Finding]) -> Finding | None:
 
 def _end_of_unfinished(error: Diagnostic, findings: list[Finding]) -> Span | None:
     """Returns the `)` to mark in place of a line whose value may wait for code that is to come."""
-    best, rest = findings[0], _rest_to_come(findings)
+    best = findings[0]
+    rest = next((one for one in findings if one.evidence.has(Slip.NOT_WRITTEN_YET)), None)
     if rest is None or rest.candidate.place is None:
         return None
     is_apart = rest.evidence.has(Sign.CLOSER_STANDS_APART)
+    if is_apart and rest.evidence.has(Sign.STATEMENT_MAY_GO_ON):
+        return rest.place
+    if not rest.rivals(best):
+        return None
     if best.candidate.cost <= FAIR and best is not rest:
-        # Something shows a slip. It is the line's own, unless it is in a header or code may follow.
+        # Something shows a slip. It is the line's own, unless it is in a header.
         is_in_header = all(span.end < error.span.start for span, _ in best.changes)
-        may_go_on = is_in_header or rest.evidence.has(Sign.ENDS_IN_FLAT_CODE)
-        return rest.place if is_apart and may_go_on else None
+        return rest.place if is_apart and is_in_header else None
     return rest.place if is_apart or best is rest or error.code == "too-many-values" else None
 
 

@@ -10,7 +10,7 @@ from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import ordinal, quote
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import Evidence, Sign
-from wat_lsp.repair.facts import is_in_table, is_settled
+from wat_lsp.repair.facts import is_in_table, is_settled, seen_by_host
 from wat_lsp.repair.scene import Scene
 from wat_lsp.syntax.code import Code
 from wat_lsp.syntax.source import Range
@@ -21,6 +21,7 @@ from wat_lsp.wasm.blocks import FUNCTION
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Func, Item, Tag
 from wat_lsp.wasm.source import NOWHERE, Span
+from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.subtyping import matches
 from wat_lsp.wasm.types import FUNC, UNKNOWN, DefType, Signature, ValType
 
@@ -61,6 +62,7 @@ class Header:
         self.scene = scene
         self.subject = subject
         self.signature = signature
+        self.function = -1  # the index of the function whose signature it is
         self._name = scene.range(name)
         self._shift = span.origin.offset - scene.field.offset
         self._end = span.relative_end
@@ -88,6 +90,11 @@ class Header:
         what = f"the {ordinal(index)} {noun}" if len(written) > 1 else f"the {noun}"
         if clause.children[1].kind == Token.ID:
             what = f"parameter {quote(self._of(clause.children[1]))}"
+        if self.function >= 0:
+            is_imported = self.scene.module.funcs[self.function].imported
+            given = self._of(node) if is_imported == (keyword == "result") else ""
+            if is_imported or given:
+                evidence += seen_by_host(self.scene, Space.FUNC, self.function, given)
         edit = self._source.replace(node.start, node.end, spell(type))
         yield retyping(self.scene, f"{what} of {self.subject}", self._moved(edit), type, evidence)
 
@@ -245,7 +252,10 @@ def written_header(
     if item.span.origin is scene.field and not item.name:
         subject = f"the {noun}"
     header = Header(scene, subject, item.type.signature, item.type_span, item.span)
-    return _followed(scene, header, item.type) if follows else header
+    followed = _followed(scene, header, item.type) if follows else header
+    if followed and isinstance(item, Func):
+        followed.function = index
+    return followed
 
 
 def header_of_type(scene: Scene, definition: DefType) -> Header | None:

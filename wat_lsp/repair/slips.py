@@ -9,6 +9,7 @@ from wat_lsp.diagnostics.codes import DEFAULT_LINTS
 from wat_lsp.diagnostics.edit import Fix
 from wat_lsp.diagnostics.payloads import Loosened
 from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.repair.facts import with_advice_for_entry
 from wat_lsp.repair.report import (
     as_question,
     hidden_errors,
@@ -56,10 +57,11 @@ class SlipFinder:
 
     def explain(self, analysis: Analysis, found: list[Diagnostic]) -> list[Diagnostic]:
         """Returns `found` with one error for each slip in place of the errors that it causes."""
-        errors = [error for error in found if error.code not in DEFAULT_LINTS]
         self.spent = 0
-        if len(errors) > _MOST_ERRORS:
+        if sum(error.code not in DEFAULT_LINTS for error in found) > _MOST_ERRORS:
             return found
+        found = [with_advice_for_entry(analysis, error) for error in found]
+        errors = [error for error in found if error.code not in DEFAULT_LINTS]
         trials = Trials(analysis, errors)
         self._forget_stale(trials)
         unexplained = {trials.key(e): e for e in reversed(errors) if e.code not in _KEPT_CODES}

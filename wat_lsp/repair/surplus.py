@@ -6,14 +6,12 @@ from typing import Final
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import Evidence, Sign, Slip
-from wat_lsp.repair.facts import own_entry_name
 from wat_lsp.repair.lookalikes import TAKING_MORE, lookalikes
 from wat_lsp.repair.scene import Scene
 from wat_lsp.repair.signatures import header_of_callee, header_of_construct, spell
-from wat_lsp.syntax.code import Code
+from wat_lsp.syntax.code import Code, Value
 from wat_lsp.syntax.stretch import expression_range
 from wat_lsp.wasm import ops
-from wat_lsp.wasm.blocks import FUNCTION
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.subtyping import all_match
 from wat_lsp.wasm.types import UNKNOWN
@@ -47,12 +45,7 @@ def leaving_fewer(
         if (is_left or has_effect) and len(pushed) <= _MOST_DROPS:
             is_block = instr.op.opens
             doubt = Sign.VALUE_OF_A_BLOCK if is_block else Sign.VALUE_WITHOUT_EFFECT
-            drop = _drop(code, position, signs + doubt.when(not has_effect))
-            is_outermost = is_left and code.openers[position] == FUNCTION
-            if is_outermost and (entry := own_entry_name(scene)):
-                # The checker's own words would advise to declare a result.
-                drop.code, drop.advice = "too-many-values", f"{entry} has no result, so drop it"
-            yield drop
+            yield _drop(code, position, signs + doubt.when(not has_effect))
         one_result_fewer = Slip.RESULT_EXTRA + Sign.SEEN_FROM_OUTSIDE + signs
         if header := header_of_callee(scene, code, position):
             yield from header.with_results(pushed[:-1], one_result_fewer)
@@ -64,6 +57,15 @@ def leaving_fewer(
             yield from header.with_results(pushed[:-1], one_result_fewer + signs_of_block)
         if not has_effect and not instr.op.opens and instr.op is not ops.LOCAL_TEE:
             yield from _removal(code, position, signs, is_left)
+
+
+def dropping_results(code: Code, stack: list[Value]) -> Iterator[Candidate]:
+    """Proposes to drop the results of several calls, if nothing else is left over."""
+    calls = [value.source for value in stack]
+    are_statements = all(code.instrs[at].op.calls and not code.is_operand(at) for at in calls)
+    if len(set(calls)) == len(calls) > 1 and are_statements:
+        edits = [edit for at in calls for edit in code.apply_to(at, "drop")]
+        yield Candidate(f"Drop the results of the {len(calls)} calls", edits, Slip.DROP_MISSING)
 
 
 def _drop(code: Code, position: int, signs: Evidence) -> Candidate:

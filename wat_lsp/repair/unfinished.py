@@ -38,7 +38,8 @@ def propose(scene: Scene) -> Iterator[Candidate]:
     # A value that was left over may have stood in for the results of what is around it.
     outer = [code.closers[at] for at in code.around(position) if at != FUNCTION]
     outer = [at for at in [*outer, len(code.instrs) - 1] if at > position and at not in places]
-    outcome = scene.attempt(edits) if outer else None
+    # It is tried now, since in a long function its cheaper rivals would spend the budget.
+    outcome = scene.attempt(edits)
     if outcome is not None and outcome.added:
         edits += [_placeholder(code, at) for at in outer if code.is_paren(at)]
     evidence: Evidence = Slip.NOT_WRITTEN_YET + Sign.BODY_IS_EMPTY.when(len(code.instrs) == 1)
@@ -48,7 +49,15 @@ def propose(scene: Scene) -> Iterator[Candidate]:
         evidence += _signs_of_more_to_come(scene, code, position)
         if not code.source.is_one_line(scene.start, code.start(position)):
             closer = code.head(position)
-    yield Candidate("Put `unreachable` where code is still to come", edits, evidence, place=closer)
+    elif scene.error.code == "type-mismatch":
+        # The instruction has taken a value that waits for another.
+        closer = code.end(position) - 1, code.end(position)
+        evidence += Sign.STATEMENT_MAY_GO_ON
+        evidence += Sign.CLOSER_STANDS_APART.when(code.source.starts_line(closer[0]))
+    # The else arm of an open `if` is still to come too.
+    heads = tuple(code.head(at) for at in code.around(position) if at != FUNCTION)
+    title = "Put `unreachable` where code is still to come"
+    yield Candidate(title, edits, evidence, place=closer, in_hand=heads)
 
 
 def waiting_behind(text: Buffer, errors: list[Diagnostic]) -> set[Diagnostic]:
@@ -80,7 +89,9 @@ def _in_tail(code: Code, error: Diagnostic) -> int | None:
     if position is None:
         return None
     instr = code.instrs[position]
-    lacks_operands = error.code == "too-few-values" and code.is_folded(position)
+    lacks_operands = code.is_folded(position) and (
+        error.code == "too-few-values" or len(code.operands(position)) < len(code.pops(position))
+    )
     if code.is_paren(position):
         closer = instr.start
     elif lacks_operands and not (instr.op.opens or instr.op.divides):
@@ -111,13 +122,21 @@ def _signs_of_more_to_come(scene: Scene, code: Code, end: int) -> Evidence:
     for last in code.before(end, 1):
         op = code.instrs[last].op
         is_fetch = op.is_literal or op is ops.LOCAL_GET or op is ops.GLOBAL_GET
-        if not code.is_folded(last):
-            signs += Sign.ENDS_WITH_A_FETCH if is_fetch else Sign.ENDS_IN_FLAT_CODE
+        signs += Sign.ENDS_WITH_A_FETCH.when(is_fetch and not code.is_folded(last))
     oldest = min((value.source for value in code.stack(end)), default=end)
     later = code.before(end, end - oldest)
-    signs += Sign.CODE_AFTER_THE_VALUE.when(
-        any(at > oldest and not code.pushes(at) for at in later)
-    )
+    is_passed = any(at > oldest and not code.pushes(at) for at in later)
+    signs += Sign.CODE_AFTER_THE_VALUE.when(is_passed)
+    signs += Sign.STATEMENT_MAY_GO_ON.when(not is_passed and _leaves_values_waiting(code))
     surplus = len(scene.mismatch.found) - len(scene.mismatch.expected)
     signs += Sign.SEVERAL_VALUES_WAIT.when(surplus > 1)
     return signs + Sign.CLOSER_STANDS_APART.when(code.source.starts_line(code.start(end)))
+
+
+def _leaves_values_waiting(code: Code) -> bool:
+    """Returns whether a function has flat code, or code that takes its operands from before it."""
+    return any(
+        not code.is_folded(at) or (instr.effect.params and not code.operands(at))
+        for at, instr in enumerate(code.instrs)
+        if not (instr.op.closes or instr.op.divides)
+    )

@@ -10,9 +10,19 @@ from wat_lsp.diagnostics.payloads import Undefined
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
-from wat_lsp.repair.evidence import FAIR, NEUTRAL, STRONG, WEAK, Evidence, Sign, Slip, cost_of
+from wat_lsp.repair.evidence import (
+    FAIR,
+    NEUTRAL,
+    NO_EVIDENCE,
+    STRONG,
+    WEAK,
+    Evidence,
+    Sign,
+    Slip,
+    cost_of,
+)
 from wat_lsp.repair.scene import Scene
-from wat_lsp.repair.typos import near
+from wat_lsp.repair.typos import is_another_word, is_stumble, near
 from wat_lsp.syntax.code import Code
 from wat_lsp.syntax.source import Range
 from wat_lsp.syntax.tree import path_to
@@ -21,7 +31,7 @@ from wat_lsp.wasm.blocks import FUNCTION
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Item
 from wat_lsp.wasm.source import NOWHERE, Span
-from wat_lsp.wasm.spaces import SPACE_NOUNS, IndexSpace, Space
+from wat_lsp.wasm.spaces import EXTERNAL_SPACES, SPACE_KEYWORDS, SPACE_NOUNS, IndexSpace, Space
 from wat_lsp.wasm.spelling import spell_id
 from wat_lsp.wasm.subtyping import matches
 from wat_lsp.wasm.types import DefType
@@ -56,6 +66,7 @@ def propose(scene: Scene) -> Iterator[Candidate]:
     uses = uses_of_unknown(scene, space)
     declarations = _declarations(scene, space)
     yield from _in_other_space(scene, space, written, uses)
+    yield from _other_kind_of_export(scene, space, written)
     yield from _near_names(scene, space, written, uses, declarations)
     if len(declarations) <= _MOST_DECLARATIONS:
         yield from _unrelated_names(scene, space, written, declarations)
@@ -134,6 +145,9 @@ def _is_used(scene: Scene, space: IndexSpace, declaration: _Declaration) -> bool
             instr.op.space == space and _count(code.text[instr.start : instr.end], name)
             for instr in code.instrs
         )
+    own_export = space, declaration.index, declaration.name
+    if any((one.space, one.index, one.name) == own_export for one in scene.module.exports):
+        return True
     users = scene.users(space, declaration.index)
     own = declaration.span.origin
     return any(_count(scene.text_of(user), name) > (1 if user is own else 0) for user in users[:5])
@@ -155,9 +169,9 @@ def _near_names(
         spelled = spell_id(name)
         is_used = _is_used(scene, space, declaration)
         signs = _likeness(unknown, name, typos, is_used)
-        as_near = sum(other.cost <= typos.cost + WEAK for other, _ in nearest)
-        is_of_a_family = as_near > 1 or signs.has(Sign.NAMES_OF_A_SERIES)
-        signs += Sign.ONE_OF_A_FAMILY.when(space in _WRITTEN_LATER and is_used and is_of_a_family)
+        if space in _WRITTEN_LATER:
+            as_near = sum(other.cost <= typos.cost + WEAK for other, _ in nearest)
+            signs += _family(unknown, name, names, is_used, as_near > 1)
         again = Sign.SAME_SLIP_AGAIN + Sign.SPELLED_RIGHT_ELSEWHERE.when(is_used)
         evidence = Slip.USE_MISSPELLED + signs + again.times(min(len(uses) - 1, _MOST_REPEATS))
         if evidence.cost > STRONG:
@@ -166,7 +180,7 @@ def _near_names(
             f"Change to {quote(spelled)}",
             [Edit(*use, spelled) for use in uses],
             evidence,
-            may_reveal=not evidence.is_guess,
+            may_reveal=not evidence.is_guess and not (space == Space.FUNC and typos.cost > WEAK),
             meaning=f"{space} {declaration.index}",
             word=spelled,
         )
@@ -181,6 +195,7 @@ def _likeness(unknown: str, name: str, typos: Evidence, is_used: bool) -> Eviden
     """Returns the signs that an unknown name and a near one were meant to be the same."""
     is_series = len(unknown) < 3 or unknown.rstrip(digits) == name.rstrip(digits)
     is_series = is_series or unknown[:-1] == name[:-1] or unknown[1:] == name[1:]
+    is_series = is_series and not is_stumble(unknown, name)
     is_close = is_used and not is_series and typos.cost < FAIR
     signs = (
         typos
@@ -190,6 +205,16 @@ def _likeness(unknown: str, name: str, typos: Evidence, is_used: bool) -> Eviden
         + Sign.ONE_LETTER_NAME.when(len(name) == len(unknown) == 1)
     )
     return signs + Sign.TOO_LITTLE_EVIDENCE.when(signs.cost > WEAK or len(name) == 1)
+
+
+def _family(unknown: str, name: str, names: list[str], is_used: bool, has_rivals: bool) -> Evidence:
+    """Returns the signs that an unknown item is another than the one with a near name."""
+    if is_stumble(unknown, name):
+        return NO_EVIDENCE
+    if not is_another_word(unknown, name, names):
+        return Sign.ONE_OF_A_FAMILY.when(is_used and has_rivals)
+    # Members of a family are often declared before any is used.
+    return Sign.ONE_OF_A_FAMILY + Sign.UNUSED_LIKE_ITS_FAMILY.when(not is_used and has_rivals)
 
 
 def _count(text: str, name: str) -> int:
@@ -279,7 +304,41 @@ def _in_other_space(
         evidence += Sign.MEANT_SO_ELSEWHERE.when(
             any(not 0 <= at < len(code.text) for at, _ in uses)
         )
-        yield Candidate(title, edits, evidence, message, may_reveal=True)
+        evidence += Sign.COPIES_ITS_NAMESAKE.when(_copies_namesake(code, known[0], written))
+        yield Candidate(title, edits, evidence, message, may_reveal=not evidence.is_guess)
+
+
+def _other_kind_of_export(scene: Scene, space: IndexSpace, written: str) -> Iterator[Candidate]:
+    """Proposes `(memory $m)` for `(func $m)` in an export, and the like."""
+    path = path_to(scene.nodes, scene.start) if scene.field.keyword == "export" else []
+    for other in EXTERNAL_SPACES if len(path) == 3 else ():
+        if other != space and written[1:] in scene.analysis.scope.spaces[other].indices:
+            word, keyword = path[1].children[0], SPACE_KEYWORDS[other]
+            edits = [Edit(word.start, word.end, keyword)]
+            yield Candidate(
+                f"Change to {quote(f'({keyword} {written})')}", edits, Slip.KIND_OF_EXPORT
+            )
+
+
+def _copies_namesake(code: Code, use: int, name: str) -> bool:
+    """Returns whether an access moves a value between a local and a global of one name."""
+    is_read = bool(code.pushes(use))
+
+    def is_namesake(at: int) -> bool:
+        imm = code.instrs[at].op.imm
+        is_other = imm in (Imm.LOCAL, Imm.GLOBAL) and imm != code.instrs[use].op.imm
+        return is_other and code.words(code.head(at))[-1] == name
+
+    if not is_read:
+        return use > 0 and is_namesake(use - 1) and not code.pops(use - 1)
+    if is_namesake(use + 1) and code.pops(use + 1):
+        return True
+    # A local that gets its first value from this statement is not what the statement reads.
+    first = next(filter(is_namesake, range(len(code.instrs))), 0)
+    is_local = code.instrs[first].index >= len(code.func.type.signature.params)
+    is_stored = code.instrs[first].op is ops.LOCAL_SET and is_local
+    is_in_loop = any(code.instrs[at].op is ops.LOOP for at in code.around(use)[:-1])
+    return first > use and is_stored and not is_in_loop and all(map(code.pushes, range(use, first)))
 
 
 def _for_duplicate(scene: Scene) -> Iterator[Candidate]:

@@ -27,7 +27,7 @@ from wat_lsp.text.scanner import Token
 from wat_lsp.wasm.instructions import OPS, Imm
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import spell_id
-from wat_lsp.wasm.types import ABSTRACT_HEAP_TYPES, F32, F64, I32, I64, VALUE_TYPES
+from wat_lsp.wasm.types import ABSTRACT_HEAP_TYPES, F32, F64, I32, I64, VALUE_TYPES, ValType
 
 _CODES: Final = frozenset([
     "unexpected-token", "unknown-instruction", "misspelled-keyword", "unknown-value-type",
@@ -155,6 +155,9 @@ def _respellings(scene: Scene, word: _Token) -> Iterator[Candidate]:
             keyword,
             Slip.KEYWORD_MISSPELLED + typos + (scene.rarity(type) if type else NO_EVIDENCE),
         )
+    callee = scene.analysis.scope.spaces[Space.FUNC].indices.get(text)
+    if not word.index and callee not in (None, scene.field.index) and text not in KEYWORDS:
+        yield _change(start, end, f"call ${text}", Slip.BARE_OPERAND + Sign.TOO_LITTLE_EVIDENCE)
     if meant := _FROM_OTHER_LANGUAGES.get(text):
         yield _change(start, end, meant, Slip.FOREIGN_KEYWORD)
     if scene.error.code != "unknown-value-type":
@@ -213,8 +216,6 @@ def _numbers(scene: Scene, word: _Token) -> Iterator[Candidate]:
                     name,
                     Slip.CONSTANT_OF_OTHER_TYPE + scene.rarity(type),
                 )
-    elif word.node.kind == Token.ID and (getter := getter_of(scene, text)):
-        yield _change(word.previous.start, word.previous.end, getter, Slip.CONST_OF_A_NAME)
 
 
 def _memory_arguments(scene: Scene, word: _Token) -> Iterator[Candidate]:
@@ -244,6 +245,16 @@ def getter_of(scene: Scene, name: str) -> str:
     if name[1:] in spaces[Space.GLOBAL].indices:
         return "global.get"
     return "call" if name[1:] in spaces[Space.FUNC].indices else ""
+
+
+def type_of(scene: Scene, name: str) -> ValType | None:
+    """Returns the type of the local or global that has a name."""
+    code = scene.code
+    for index, own in code.body.local_names.items() if code else ():
+        if code and name == f"${own}":
+            return code.locals[index]
+    found = scene.analysis.scope.spaces[Space.GLOBAL].indices.get(name[1:])
+    return None if found is None or name[0] != "$" else scene.module.globals[found].type
 
 
 def _pushes(scene: Scene, node: Node) -> list[tuple[Evidence, str]]:
@@ -278,9 +289,9 @@ def _values(scene: Scene, word: _Token) -> Iterator[Candidate]:
         is_folded = word.index and any(one.keyword in OPS for one in word.siblings)
         if is_folded and word.parent.keyword in BODIES:
             edits = [Edit(start, word.node.end, f"({name} {word.text})")]
-            yield Candidate(title, edits, evidence, meaning=name)
         else:
-            yield Candidate(title, [Edit(start, start, f"{name} ")], evidence, meaning=name)
+            edits = [Edit(start, start, f"{name} ")]
+        yield Candidate(title, edits, evidence, meaning=name)
         earlier = word.siblings[max(word.index - 2, 1) : word.index]
         flat = next((one for one in reversed(earlier) if scene.source.of(one) in OPS), None)
         if flat and "\n" not in scene.text[flat.end : start]:

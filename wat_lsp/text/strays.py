@@ -18,11 +18,12 @@ from wat_lsp.wasm.limits import MAX_FIELD_ERRORS
 from wat_lsp.wasm.other_proposals import unsupported_proposal
 from wat_lsp.wasm.source import Span
 from wat_lsp.wasm.spaces import IndexSpace, Space
-from wat_lsp.wasm.types import VALUE_TYPES, ValType
+from wat_lsp.wasm.types import VALUE_TYPES, Binding, ValType
 
 _HEADER_CLAUSES: Final = ("export", "import", *SIGNATURE_CLAUSES)
 _TYPE_STARTS: Final = frozenset([*VALUE_TYPES, *OLD_TYPE_NAMES, "i8", "i16", "(ref", "(mut"])
 _FIELD_WORDS: Final = ("shared", "declare", "func", "final", "i64")
+_BEFORE_RESULTS: Final = ("->", "(result")
 _LONGEST_RUN: Final = 4
 _FOREIGN_COMMENT: Final = r"/\*(?s:.*?)\*/|(?://|#\s|;(?!\)))[^\r\n()]*"
 _PUNCTUATION: Final = ",;:=[]{}"
@@ -126,7 +127,32 @@ def take_bare_mut(reader: Reader) -> bool:
     return True
 
 
-def take_bare_result(reader: Reader) -> ValType | None:
+def take_bare_params(reader: Reader, into: list[Binding]) -> bool:
+    """Reads the `i32 i32` that starts a signature, unless one type is likelier its result."""
+    if reader.kind != Token.KEYWORD or reader.word() not in VALUE_TYPES:
+        return False
+    if reader.text.startswith("(func") and _after(reader) not in (*VALUE_TYPES, *_BEFORE_RESULTS):
+        reader.look_until(len(reader.text))
+        if "local.get 0" not in reader.text:
+            return False
+    start = reader.start
+    while reader.word() in VALUE_TYPES:
+        into.append(Binding("", VALUE_TYPES[reader.word()], reader.span(reader.start, reader.end)))
+        reader.advance()
+    end = reader.previous_end
+    edits = reader.wrapping(start, end, "param")
+    new = reader.changed_text(start, end, edits)
+    error = reader.report("unexpected-token", start, end, "a signature's types stand in clauses")
+    error.advise("parameters go in `(param …)`, and results in `(result …)`")
+    is_sure = _head(reader) in _BEFORE_RESULTS
+    error.read_as(f"Change to {new}", edits, is_sure)
+    if not is_sure and len(into) == 1:
+        edits = reader.wrapping(start, end, "result")
+        error.read_as(f"Change to {reader.changed_text(start, end, edits)}", edits, False)
+    return True
+
+
+def take_bare_result(reader: Reader, follows_params: bool) -> ValType | None:
     """Reads the `i32` or `-> i32` that other languages have after the parameters."""
     start, word = reader.start, reader.word()
     has_arrow = word in ("->", ":")
@@ -142,8 +168,10 @@ def take_bare_result(reader: Reader) -> ValType | None:
         edits[:1] = arrow
     new = reader.changed_text(start, end, edits)
     diagnostic = reader.report("unexpected-token", start, end, f"a result is declared as {new}")
-    # A tag's type is likelier to be a parameter.
-    diagnostic.read_as(f"Change to {new}", edits, not reader.text.startswith("(tag"))
+    # Without parameters or code to tell, the type may be a parameter's.
+    is_sure = has_arrow or follows_params or _after(reader) != ")"
+    is_sure = is_sure and not reader.text.startswith("(tag") and _after(reader) not in VALUE_TYPES
+    diagnostic.read_as(f"Change to {new}", edits, is_sure)
     reader.advance()
     return result
 

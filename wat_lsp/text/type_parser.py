@@ -15,6 +15,7 @@ from wat_lsp.text.strays import (
     pass_punctuation,
     pass_strays,
     report_late_name,
+    take_bare_params,
     take_bare_result,
     take_odd_name,
     word_after,
@@ -107,6 +108,8 @@ def type_use(reader: Reader, may_name_params: bool) -> TypeUse:
     result_start = -1
     stage = -1
     lost_counts = reader.lost_counts
+    if may_name_params and reader.kind == Token.KEYWORD and take_bare_params(reader, use.params):
+        stage = 1
     while keyword := _clause_keyword(reader):
         clause_start = reader.start
         reader.advance()
@@ -131,7 +134,7 @@ def type_use(reader: Reader, may_name_params: bool) -> TypeUse:
             use.result_span = reader.span_from(result_start)
     if may_name_params and reader.kind >= Token.KEYWORD and stage in (-1, 1):
         result_start = reader.start
-        if bare := take_bare_result(reader):
+        if bare := take_bare_result(reader, stage == 1):
             results.append(bare)
             use.result_span = reader.span_from(result_start)
             stage = 2

@@ -91,7 +91,7 @@ def _explain_other_token(reader: Reader, word: str, previous: Op | None) -> None
         diagnostic.guess([word.lower()])
     elif reader.kind == Token.ID or float_bits(word, 64) >= 0:
         push = f"local.get {word}" if reader.kind == Token.ID else f"i32.const {word}"
-        if previous:
+        if previous and previous is not ops.INVALID:
             diagnostic.advise(f"`{previous.name}` takes its operands from the stack")
         diagnostic.advise(f"push a value with an instruction, as in {quote(push)}")
 

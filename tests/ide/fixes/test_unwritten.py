@@ -19,10 +19,13 @@ def first_fix(text):
     ("text", "clauses"),
     [
         ("(func (call $new))", ""),
-        (f"{PAIR} (call $new (local.get $a) (local.get $b)))", " (param i32 f64)"),
-        (f"{PAIR} local.get $a local.get $b call $new)", " (param i32 f64)"),
-        (f"{PAIR} local.get $a call $new local.set $a)", " (param i32) (result i32)"),
-        (f"{PAIR} local.get $b local.get $a call $new f64.add drop)", " (param i32) (result f64)"),
+        (f"{PAIR} (call $new (local.get $a) (local.get $b)))", " (param $a i32) (param $b f64)"),
+        (f"{PAIR} local.get $a local.get $b call $new)", " (param $a i32) (param $b f64)"),
+        (f"{PAIR} local.get $a call $new local.set $a)", " (param $a i32) (result i32)"),
+        (
+            f"{PAIR} local.get $b local.get $a call $new f64.add drop)",
+            " (param $a i32) (result f64)",
+        ),
         (f"{PAIR} (local.set $b (f64.add (local.get $b) (call $new))))", " (result f64)"),
         (
             f"{PAIR} (local.set $b (call $new (call $new (f64.const 1)))))",

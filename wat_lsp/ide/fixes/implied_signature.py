@@ -6,7 +6,9 @@ arms that hold the calls, and the pair that fits best gives the types.
 
 from __future__ import annotations
 
-from itertools import product
+from collections import Counter
+from collections.abc import Iterator
+from itertools import product, takewhile
 from typing import Final, NamedTuple
 
 from wat_lsp.syntax.code import Code
@@ -43,6 +45,36 @@ def implied_signature(callers: list[Calls]) -> Signature:
     for play, (calls, arm) in product(plays, arms):
         play.through(calls, arm)
     return min(plays, key=_Play.rank).signature()
+
+
+def implied_names(callers: list[Calls], count: int) -> list[str]:
+    """Returns a name for each parameter: that of the variable which is most often passed, or ""."""
+    passed: list[Counter[str]] = [Counter() for _ in range(count)]
+    for code, positions in callers:
+        for call in positions[:_MOST_ARMS]:
+            for names, source in zip(reversed(passed), _arguments(code, call), strict=False):
+                op, last = code.instrs[source].op, code.words(code.head(source))[-1]
+                is_read = op.imm in (Imm.LOCAL, Imm.GLOBAL, Imm.FIELD) and last.startswith("$")
+                names.update([last] if is_read and '"' not in last else [])
+    chosen: list[str] = []
+    for names in passed:
+        chosen.append(next((name for name, _ in names.most_common() if name not in chosen), ""))
+    return chosen
+
+
+def _arguments(code: Code, call: int) -> Iterator[int]:
+    """Yields the instruction that gives each value before a call, from the last backwards."""
+    if operands := code.operands(call):
+        yield from takewhile(lambda at: len(code.pushes(at)) <= 1, reversed(operands))
+        return
+    taken = 0  # by later instructions, from the values before them
+    for at in code.before(call, call):
+        instr = code.instrs[at]
+        if instr.op is ops.INVALID or (instr.op.calls and instr.index == UNRESOLVED):
+            return
+        given = len(code.pushes(at))
+        yield from [at] * (given - taken)
+        taken = max(taken - given, 0) + len(code.pops(at))
 
 
 def _arm_of(code: Code, position: int) -> list[int]:

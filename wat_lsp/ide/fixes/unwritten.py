@@ -9,7 +9,7 @@ from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.payloads import Mismatch, Undefined
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import quote
-from wat_lsp.ide.fixes.implied_signature import Calls, implied_signature
+from wat_lsp.ide.fixes.implied_signature import Calls, implied_names, implied_signature
 from wat_lsp.ide.rewriting.action import Action
 from wat_lsp.ide.rewriting.fields import (
     add_definition,
@@ -24,7 +24,7 @@ from wat_lsp.repair.trial import Copy
 from wat_lsp.syntax.code import Code
 from wat_lsp.text.fields import FIELD_KEYWORDS
 from wat_lsp.wasm import ops
-from wat_lsp.wasm.module import DEFAULT_PAGE_SIZE_LOG2
+from wat_lsp.wasm.module import DEFAULT_PAGE_SIZE_LOG2, Module
 from wat_lsp.wasm.spaces import IndexSpace, Space
 from wat_lsp.wasm.spelling import spell_id
 from wat_lsp.wasm.subtyping import matches
@@ -32,6 +32,7 @@ from wat_lsp.wasm.types import FUNC, I31, I32, STRUCT, UNKNOWN, DefType, ValType
 from wat_lsp.wasm.wasi import MEMORY_EXPORT, MODULES
 
 _MOST_TYPES: Final = 4
+_DEEPEST_VALUE: Final = 2  # a struct may hold itself
 
 
 def create_function(site: Site, diagnostic: Diagnostic) -> Iterator[Action]:
@@ -109,8 +110,11 @@ def _function_edits(site: Site, name: str, uses: dict[Field, set[int]]) -> list[
         for code, positions in _in_code(site, uses)
     ]
     signature = implied_signature(callers)
-    groups = (("param", signature.params), ("result", signature.results))
-    clauses = [f"({word} {spell(*types)})" for word, types in groups if types]
+    clauses = [f"(param {spell(*signature.params)})"] if signature.params else []
+    if any(names := implied_names(callers, len(signature.params))):
+        pairs = zip(names, signature.params, strict=True)
+        clauses = [f"(param {own}{' ' if own else ''}{spell(type)})" for own, type in pairs]
+    clauses += [f"(result {spell(*signature.results)})"] if signature.results else []
     is_flat = any(not one.code.is_folded(at) for one in callers for at in one.positions)
     after = _place_of_function(site)
     source, start = site.source, after.offset
@@ -165,7 +169,8 @@ def _global_edits(site: Site, name: str, uses: dict[Field, set[int]]) -> list[Ed
 
     def written(type: ValType) -> list[Edit]:
         declared = f"(mut {spell(type)})" if is_mutable else spell(type)
-        return _add_global(site, uses, f"(global {name} {declared} {_first_value(type)})")
+        value = _first_value(site.module, type)
+        return _add_global(site, uses, f"(global {name} {declared} {value})")
 
     first = types[0] if types else I32
     # The errors that come with a type that does not fit every use show which one does.
@@ -196,7 +201,7 @@ def _add_global(site: Site, uses: dict[Field, set[int]], content: str) -> list[E
     return [add_definition(source, analysis, next(functions, site.field), content)]
 
 
-def _first_value(type: ValType) -> str:
+def _first_value(module: Module, type: ValType, depth: int = 0) -> str:
     """Returns a constant of a type, as far as there is an obvious one."""
     from wat_lsp.repair.operands import zero
 
@@ -204,8 +209,15 @@ def _first_value(type: ValType) -> str:
         return f"({zero(type)})"
     if matches(I31.ref, type) or not isinstance(type.heap, DefType):
         return "(ref.i31 (i32.const 0))"
+    if type.heap.kind is FUNC:
+        fitting = (at for at, one in enumerate(module.funcs) if matches(one.type.ref, type))
+        return next((f"(ref.func {module.funcs[at].spell(at)})" for at in fitting), "")
     if type.heap.kind is STRUCT:
-        return f"(struct.new_default {type.heap.spell()})"
+        types = [field.type.unpacked() for field in type.heap.fields]
+        if depth == _DEEPEST_VALUE or all(one.defaultable for one in types):
+            return f"(struct.new_default {type.heap.spell()})"
+        values = [_first_value(module, one, depth + 1) for one in types]
+        return f"(struct.new {type.heap.spell()} {' '.join(values)})"
     return f"(array.new_fixed {type.heap.spell()} 0)"
 
 

@@ -9,7 +9,15 @@ from wat_lsp.text.keywords import OPENERS, SIGNATURE_CLAUSES
 from wat_lsp.wasm.instructions import Imm
 
 FOREIGN_LOOPS: Final = ("while", "for", "do", "repeat")
-JUMPS: Final = ("goto", "jmp", "jump")
+JUMPS: Final = {
+    **dict.fromkeys(["goto", "jmp", "jump"], "br"),
+    **dict.fromkeys(["jnz", "brnz", "bnez"], "br_if"),
+}
+OPERATORS: Final = {
+    "+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "&": "and", "|": "or", "^": "xor",
+    "<<": "shl", ">>": "shr", ">>>": "shr_u", "==": "eq", "=": "eq", "!=": "ne", "<>": "ne",
+    "<": "lt", ">": "gt", "<=": "le", ">=": "ge",
+}  # fmt: skip
 _CLOSER: Final = re.compile(r"end(?:[_-]?(?:if|loop|block|try|while|for))?|fi|done|od|wend|next|\}")
 
 
@@ -23,8 +31,21 @@ def is_closer(spot: Spot) -> bool:
 def is_label(spot: Spot) -> bool:
     """Returns whether a word stands where a label would."""
     before = spot.before_on_line
-    takes_label = before.op and (before.op.opens or before.op.imm == Imm.LABEL)
-    return not spot.op and (bool(takes_label) or before.word in JUMPS)
+    needs_label = (before.op and before.op.imm == Imm.LABEL) or before.word in JUMPS
+    if spot.op:
+        return bool(needs_label) and spot.word in ("loop", "end")
+    return bool(needs_label or (before.op and before.op.opens))
+
+
+def is_infix(form: Spot) -> bool:
+    """Returns whether a list is `(a + b)`."""
+    has_operator = len(form.node.children) == 3 and form.child(1).word in OPERATORS
+    return has_operator and (form.child(0).is_list or not form.op)
+
+
+def is_trailing_if(spot: Spot) -> bool:
+    """Returns whether a word is the `if` of `br $label if`."""
+    return spot.word == "if" and spot.before_on_line.before_on_line.word == "br"
 
 
 def is_chained_if(spot: Spot) -> bool:
@@ -45,8 +66,8 @@ def condition_after(opener: Spot) -> list[Spot]:
     rest = head_end(opener).rest_of_line
     rest = rest[:-1] if rest and rest[-1].word in ("then", "do", "{") else rest
     rest = list(takewhile(lambda one: one.keyword not in (*SIGNATURE_CLAUSES, "then"), rest))
-    is_code = rest and rest[0].op and not any(one.word in ("else", "end") for one in rest)
-    return rest if is_code else []
+    is_code = rest and (rest[0].op or (is_infix(rest[0]) and len(rest) == 1))
+    return rest if is_code and not any(one.word in ("else", "end") for one in rest) else []
 
 
 def closer_of(spot: Spot) -> Spot:
@@ -87,14 +108,25 @@ def openers_around(spot: Spot) -> list[Spot]:
 
 def counts_depths(spots: list[Spot]) -> bool:
     """Returns whether code names a label by its depth, which a new block would shift."""
-    for inner in (inner for spot in spots for inner in spot.walk() if inner.word.isdecimal()):
-        while inner.previous and not inner.op and not inner.is_list:
-            inner = inner.previous
-        if inner.word.startswith("catch") or (inner.op and inner.op.has_labels):
+    start = spots[0].start if spots else 0
+    for number in (one for spot in spots for one in spot.walk() if one.word.isdecimal()):
+        head = number
+        while head.previous and not head.op and not head.is_list:
+            head = head.previous
+        if head.word.startswith("catch"):
             return True
+        if head.op and head.op.has_labels:
+            # A branch to a construct inside the code is not shifted.
+            around = takewhile(lambda one: one.word in OPENERS, openers_around(number))
+            if len(number.word) > 3 or int(number.word) >= sum(one.start > start for one in around):
+                return True
     return False
 
 
 def _opens(spot: Spot) -> bool:
     is_opener = spot.word in OPENERS or spot.word == "while"
-    return is_opener and spot.before_on_line.word != "end" and not is_chained_if(spot)
+    if not is_opener or spot.before_on_line.word == "end":
+        return False
+    if spot.word == "while":
+        return spot.before_on_line.word not in ("}", "loop")
+    return not (is_chained_if(spot) or is_trailing_if(spot) or is_label(spot))

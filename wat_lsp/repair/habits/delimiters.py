@@ -19,8 +19,11 @@ def closing_word(spot: Spot) -> Iterator[Candidate]:
     """Recognizes `end if`, `endif`, `fi`, `done`, `end_function` and their like."""
     second = spot.next_on_line
     # `end if` may also be the end of one construct and the start of the next.
-    is_pair = spot.word == "end" and all(one.is_name for one in second.rest_of_line)
-    is_pair = is_pair and (second.word in _CONSTRUCTS or second.word.startswith("func"))
+    is_pair = spot.word == "end" and (second.word in _CONSTRUCTS or second.word.startswith("func"))
+    if is_pair and not all(one.is_name for one in second.rest_of_line):
+        is_pair = second.has_error and [one.word for one in flat_openers(spot)[-1:]] == [
+            second.word
+        ]
     last = second if is_pair else spot
     written = f"{spot.text} {second.text}" if is_pair else spot.text
     ends_function = _FUNCTION_END.fullmatch(written.lower())

@@ -12,6 +12,7 @@ from typing import Final
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
+from wat_lsp.repair.habits.literals import value_of
 from wat_lsp.repair.habits.spot import habit
 from wat_lsp.repair.scene import Scene
 from wat_lsp.syntax.source import Source
@@ -29,7 +30,10 @@ _WRAPPED: Final = re.compile(
 )
 _CLAUSE: Final = re.compile(r"\((?:func|table|memory|global|tag|data|elem|type|local) +[^\s()]+\)")
 _FUNCTION: Final = re.compile(r"\(func[ \t]+(\$[^\s()]+)\)")
-_INLINE: Final = re.compile(r'array\.new_(data|elem)\s+[^\s()]+\s+(?=\((?:data|elem)\s|")')
+_INLINE: Final = re.compile(
+    r"(?:(?P<array>array\.new_(?:data|elem))\s+[^\s()]+|(?P<fill>(?:memory|table)\.init)"
+    r'(?:\s+[^\s()"]+)?)\s+(?=\((?:data|elem)\s|")'
+)
 _MOST_LOOKED_AHEAD: Final = 4_000
 
 
@@ -53,7 +57,10 @@ def _after_instructions(scene: Scene, text: str) -> Iterator[Candidate]:
     for one in _WRAPPED.finditer(text):
         if one.start() >= reach:
             break
-        if one["name"] and _takes_bare_name(one["name"], one["keyword"]):
+        is_address = one["keyword"] == "data" and not re.search("data|init", one["name"])
+        if is_address and one["name"] in OPS:
+            yield from _address(scene, one)
+        elif one["name"] and _takes_bare_name(one["name"], one["keyword"]):
             found.append(one)
             if one.start("clause") == len(scene.text):
                 reach = read_nodes(text)[0].end
@@ -62,6 +69,14 @@ def _after_instructions(scene: Scene, text: str) -> Iterator[Candidate]:
         message = f"`{first['name']}` takes a bare name, not `({first['keyword']} …)`"
         edits = [Edit(*one.span("clause"), one["index"]) for one in found]
         yield habit(first.span("clause"), message, "", f"Change to {quote(first['index'])}", edits)
+
+
+def _address(scene: Scene, found: re.Match[str]) -> Iterator[Candidate]:
+    address, fact = value_of(scene, found["index"])
+    if address is not None and fact:
+        written, place = f"(i32.const {address})", found.span("clause")
+        message = "a segment is no operand"
+        yield habit(place, message, fact, f"Change to `{written}`", [Edit(*place, written)])
 
 
 def _takes_bare_name(name: str, keyword: str) -> bool:
@@ -74,11 +89,13 @@ def _takes_bare_name(name: str, keyword: str) -> bool:
 
 
 def inline_segment(scene: Scene) -> Iterator[Candidate]:
-    """Recognizes `(array.new_data $t (data "…"))`, and the same with elements."""
-    found = _INLINE.search(_with_what_follows(scene)) if "array.new_" in scene.text else None
+    """Recognizes `(array.new_data $t (data "…"))`, `(memory.init (data "…") …)` and their like."""
+    may_have = "array.new_" in scene.text or ".init" in scene.text
+    found = _INLINE.search(_with_what_follows(scene)) if may_have else None
     if not found or found.start() > len(scene.text):
         return
-    text, kind = found.string, found[1]
+    text, taker = found.string, found["array"] or found["fill"]
+    kind = "data" if taker in ("array.new_data", "memory.init") else "elem"
     inline = read_nodes(text, found.end())[0]
     content = inline.children[1:] or [inline]
     length = _length(text, content) if kind == "data" else len(content) - 1
@@ -86,12 +103,13 @@ def inline_segment(scene: Scene) -> Iterator[Candidate]:
     if not field.closed or length < 0 or content[0].kind == Token.ID:
         return
     place = inline.start, inline.end
-    message = f"`array.new_{kind}` takes the name of a segment, not its content"
+    message = f"`{taker}` takes the name of a segment, not its content"
     advice = f"declare a passive `({kind} …)`, and give a start and a length in it"
     space = scene.analysis.scope.spaces[Space.DATA if kind == "data" else Space.ELEM]
     name = "$" + fresh_name("bytes" if kind == "data" else "items", space.indices)
     segment = f"({kind} {name} {text[content[0].start : content[-1].end]})"
-    has_operands = text[inline.end :].lstrip(" \t").startswith("(")
+    is_flat = not text[: found.start()].rstrip().endswith("(")
+    has_operands = is_flat or found["fill"] or text[inline.end :].lstrip().startswith("(")
     margin = scene.source.indent_at(0) if scene.source.starts_line(0) else None
     edits = [
         Source(text, margin=margin).insert_after(0, field.end, segment),

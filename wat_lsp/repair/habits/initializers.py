@@ -1,14 +1,19 @@
 """Initial values that are written as in other languages."""
 
+import re
 from collections.abc import Iterator
+from typing import Final
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
-from wat_lsp.repair.habits.operands import as_operand
-from wat_lsp.repair.habits.spot import Spot, habit
-from wat_lsp.text.keywords import FUNCTION_CLAUSES
+from wat_lsp.repair.habits.operands import as_operand, word_as_operand
+from wat_lsp.repair.habits.spot import Spot, habit, lesson_up_to
+from wat_lsp.text.keywords import BODIES, FUNCTION_CLAUSES
 from wat_lsp.wasm.types import VALUE_TYPES
+
+_C_TYPES: Final = {"int": "i32", "var": "i32", "long": "i64", "float": "f32", "double": "f64"}
+_C_DECLARATION: Final = re.compile(r"\$?([A-Za-z_]\w*)(?:\s*=\s*([^;]+))?;?", re.ASCII)
 
 
 def local_with_value(clause: Spot) -> Iterator[Candidate]:
@@ -36,15 +41,51 @@ def local_with_value(clause: Spot) -> Iterator[Candidate]:
 
 
 def _declare_and_set(clause: Spot, declaration: str, value: str) -> list[Edit]:
-    source = clause.scene.source
-    function = clause.field
-    last = function.child(1) if function.child(1).is_name else function.child(0)
-    while last.next.keyword in FUNCTION_CLAUSES:
-        last = last.next
+    source, last = clause.scene.source, _header_end(clause.field)
     setter = f"(local.set {clause.child(1).text} {value})"
     is_in_header = clause.end <= last.end
     stays, moves = (declaration, setter) if is_in_header else (setter, declaration)
     return [clause.becomes(stays), source.insert_after(last.start, last.end, moves)]
+
+
+def _header_end(function: Spot) -> Spot:
+    last = function.child(1) if function.child(1).is_name else function.child(0)
+    while last.next.keyword in FUNCTION_CLAUSES:
+        last = last.next
+    return last
+
+
+def declaration_as_in_c(spot: Spot) -> Iterator[Candidate]:
+    """Recognizes `int $i = 0;` on a line of its own."""
+    source, rest = spot.scene.source, spot.rest_of_line
+    type = _C_TYPES.get(spot.word, spot.word)
+    if type not in _C_TYPES.values() or not rest or not source.starts_line(spot.start):
+        return
+    found = _C_DECLARATION.fullmatch(source.text, rest[0].start, rest[-1].end)
+    if not found or spot.parent.keyword not in BODIES:
+        return
+    name, value = f"${found[1]}", found[2] or ""
+    type = "f64" if spot.word == "var" and "." in value else type
+    operand = value if value.startswith("(") else word_as_operand(spot.scene, value, type)
+    declaration, last = f"(local {name} {type})", _header_end(spot.field)
+    message = "a local is declared in `(local …)`, before the function's code"
+    advice = "it starts as zero, until a `local.set` gives it a value"
+    if operand or not value:
+        setter = f"(local.set {name} {operand})" if operand else ""
+        edits = [source.replace(spot.start, rest[-1].end, setter)]
+        is_first = last.keyword != "local"
+        beside = spot.field if is_first else last
+        edits.append(source.insert_after(beside.start, last.end, declaration, is_first))
+        yield habit(spot.range, message, advice, f"Declare {quote(declaration)}", edits)
+    yield lesson_up_to(rest[-1].end, spot.range, message, advice)
+
+
+def set_for_declaration(form: Spot) -> Iterator[Candidate]:
+    """Recognizes `(local.set $x i32)`."""
+    if form.child(1).is_name and form.child(2).word in VALUE_TYPES and not form.child(3):
+        word = form.child(0)
+        message = "a local is declared with `local`, not `local.set`"
+        yield habit(word.range, message, "", "Change to `local`", [word.becomes("local")])
 
 
 def global_with_bare_value(field: Spot) -> Iterator[Candidate]:

@@ -154,9 +154,14 @@ def in_table(field: Spot) -> Iterator[Candidate]:
 
 
 def bare_type_index(spot: Spot) -> Iterator[Candidate]:
-    """Recognizes `call_indirect 1`, where the number once was the type."""
+    """Recognizes `call_indirect 1`, where the number once was the type, and `$table $type`."""
     is_number = spot.node.kind == Token.NUMBER and spot.has_error
-    before = spot.previous.op
+    before, call = spot.previous.op, spot.previous.previous.op
+    is_type = spot.is_name and spot.text[1:] in spot.scene.analysis.scope.spaces[Space.TYPE].indices
+    if is_type and spot.has_error and call and call.imm == Imm.INDIRECT and not before:
+        written = f"(type {spot.text})"
+        message = f"the type of a `{call.name}` stands in `(type …)`"
+        yield habit(spot.range, message, "", f"Change to {quote(written)}", [spot.becomes(written)])
     if is_number and before and before.imm == Imm.INDIRECT and spot.next.keyword not in _DEFINED_BY:
         written = f"(type {spot.text})"
         message = f"a number after `{before.name}` is a table, and no longer a type"
@@ -181,3 +186,15 @@ def incomplete_import(field: Spot) -> Iterator[Candidate]:
         advice = "a `(func …)`, `(global …)`, `(memory …)`, `(table …)` or `(tag …)` comes last"
         edits = [names[1].suffixed(" (func)")]
         yield habit(names[1].range, message, advice, "Import a function", edits, is_sure=False)
+
+
+def unnamed_export(field: Spot) -> Iterator[Candidate]:
+    """Recognizes `(export (func $f))`."""
+    item = field.child(1)
+    name = item.child(1).text[1:]
+    if not field.parent and item.child(1).is_name and not item.next and '"' not in name:
+        message = "an export has a name, in double quotes"
+        edits = [item.prefixed(f'"{name}" ')]
+        title = f"Export it as {quote(edits[0].text.strip())}"
+        if "\\" not in name:
+            yield habit((item.start, item.child(0).end), message, "", title, edits, is_sure=False)

@@ -11,18 +11,23 @@ from wat_lsp.repair.habits.constructs import (
     FOREIGN_LOOPS,
     JUMPS,
     closer_of,
+    condition_after,
     counts_depths,
     flat_openers,
     head_end,
+    is_infix,
     is_label,
+    is_trailing_if,
     openers_around,
 )
-from wat_lsp.repair.habits.loops import loop_labels
+from wat_lsp.repair.habits.loops import loop_labels, move_condition
+from wat_lsp.repair.habits.operands import as_condition
 from wat_lsp.repair.habits.spot import Spot, habit
 from wat_lsp.text.keywords import CATCH_CLAUSES, FUNCTION_CLAUSES, OPENERS
 
 _WITH_COLON: Final = re.compile(r"[$.]?([A-Za-z_][\w.-]*):", re.ASCII)
 _IF_ZERO: Final = ("br_unless", "br_if_not", "br_ifnot", "br_if_eqz", "brz", "jz", "beqz")
+_NO_MARKS: Final = "a label cannot mark a place between instructions"
 _TARGETS: Final = "a branch goes to the start of a `loop` or the end of a `block` around it"
 
 
@@ -37,10 +42,7 @@ def label_first(spot: Spot) -> Iterator[Candidate]:
     if is_label(spot) or not (marked or (is_bare and is_before_opener)):
         return
     name = marked[1] if marked else spot.text[1:]
-    uses = [one for one in spot.parent.walk() if one.word and one is not spot]
-    uses = [one for one in uses if one.text.lstrip("$.") == name and _is_target(one)]
-    edits = [one.becomes(f"${name}") for one in uses if not one.is_name]
-    edits += [one.previous.becomes("br") for one in uses if one.previous.word in JUMPS]
+    uses, edits = _jumps_to(spot, name)
     if is_before_opener and all(_is_inside(one, opener) for one in uses):
         written = quote(f"{opener.word} ${name}")
         edits += [spot.becomes(""), opener.suffixed(f" ${name}")]
@@ -48,7 +50,40 @@ def label_first(spot: Spot) -> Iterator[Candidate]:
         yield habit(spot.range, message, f"write {written}", f"Change to {written}", edits)
     elif uses:
         yield from _mark(spot, name, uses, edits)
-        yield habit(spot.range, "a label cannot mark a place between instructions", _TARGETS)
+        yield habit(spot.range, _NO_MARKS, _TARGETS)
+
+
+def label_joined(spot: Spot) -> Iterator[Candidate]:
+    """Recognizes `$next:loop`."""
+    label, _, opener = spot.text.rpartition(":")
+    if spot.has_error and (marked := _WITH_COLON.fullmatch(f"{label}:")):
+        written = f"{opener.lower()} ${marked[1]}"
+        edits = [spot.becomes(written), *_jumps_to(spot, marked[1])[1]]
+        message = f"a label comes after `{opener.lower()}`, and has no colon"
+        yield habit(
+            spot.range, message, f"write {quote(written)}", f"Change to {quote(written)}", edits
+        )
+
+
+def label_statement(spot: Spot) -> Iterator[Candidate]:
+    """Recognizes `label $next` and `(label $next)` as a mark between instructions."""
+    name = spot.next_on_line
+    if not name.is_name or is_label(spot) or (spot.is_keyword and name.next):
+        return
+    mark = spot.parent if spot.is_keyword else spot
+    uses, edits = _jumps_to(mark, name.text[1:])
+    if uses:
+        yield from _mark(mark, name.text[1:], uses, edits + [name.becomes("")] * (mark is spot))
+        yield habit(mark.range, _NO_MARKS, _TARGETS)
+
+
+def _jumps_to(mark: Spot, name: str) -> tuple[list[Spot], list[Edit]]:
+    """Returns the uses of a label, and the edits that make branches of them."""
+    uses = [one for one in mark.parent.walk() if one.word and one is not mark]
+    uses = [one for one in uses if one.text.lstrip("$.") == name and _is_target(one)]
+    edits = [one.becomes(f"${name}") for one in uses if not one.is_name]
+    jumps = [one.previous for one in uses if one.previous.word in JUMPS]
+    return uses, edits + [jump.becomes(JUMPS[jump.word]) for jump in jumps]
 
 
 def _is_target(spot: Spot) -> bool:
@@ -81,8 +116,7 @@ def _mark(mark: Spot, name: str, uses: list[Spot], edits: list[Edit]) -> Iterato
         edits = [*edits, source.insert_before(first.start, written), mark.becomes("end")]
     else:
         return
-    message = "a label cannot mark a place between instructions"
-    yield habit(mark.range, message, _TARGETS, f"Put the code in {quote(written)}", edits)
+    yield habit(mark.range, _NO_MARKS, _TARGETS, f"Put the code in {quote(written)}", edits)
 
 
 def own_label_caught(spot: Spot) -> Iterator[Candidate]:
@@ -162,6 +196,20 @@ def _ends_its_block(loop: Spot, outer: Spot | None = None) -> bool:
         return False
     last = loop.parent if loop.is_keyword else closer_of(loop)
     return not last.next or last.next is closer_of(outer)
+
+
+def condition_after_branch(spot: Spot) -> Iterator[Candidate]:
+    """Recognizes `br $label if CONDITION`."""
+    if not is_trailing_if(spot):
+        return
+    branch = spot.previous.previous
+    edits = [branch.becomes("br_if"), spot.becomes("")]
+    if not branch.is_keyword and (test := condition_after(spot)):
+        edits = [branch.becomes("br_if"), *move_condition(test, branch, spot)]
+    elif is_infix(spot.next):
+        edits.append(spot.next.becomes(as_condition(spot.next)))
+    advice = "`br_if` branches if the value before it is not zero"
+    yield habit(spot.range, "a `br` has no `if` after it", advice, "Change to `br_if`", edits)
 
 
 def branch_if_zero(spot: Spot) -> Iterator[Candidate]:

@@ -8,9 +8,9 @@ from typing import Final
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
-from wat_lsp.repair.habits.spot import Spot, habit
+from wat_lsp.repair.habits.spot import Spot, habit, lesson_up_to
 from wat_lsp.repair.scene import Scene
-from wat_lsp.repair.words import getter_of
+from wat_lsp.repair.words import getter_of, type_of
 from wat_lsp.text.literals import integer_bits
 from wat_lsp.text.scanner import Token
 from wat_lsp.wasm import ops
@@ -19,6 +19,7 @@ from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.spaces import IndexSpace, Space
 
 _CHARACTER: Final = re.compile(r"""(['"])(\\[0nrt\\'"]|\\x[0-9a-fA-F]{2}|(?!\1)[^\\\r\n])\1""")
+_LANE: Final = re.compile(f";;.*|{_CHARACTER.pattern}")
 # These characters break the text into other tokens.
 _BREAKING: Final = re.compile(r""";;.*|\.const[ \t]+('(?:[()"]|[^\x00-\x7f])')""")
 _ESCAPES: Final = {"0": 0, "n": 10, "r": 13, "t": 9}
@@ -42,16 +43,26 @@ def breaking_characters(scene: Scene) -> Iterator[Candidate]:
 def character(spot: Spot) -> Iterator[Candidate]:
     """Recognizes `'a'` or `"a"` after `const`, and `'a'` as an operand."""
     found = _CHARACTER.match(spot.scene.text, spot.start)
-    follows_const = spot.previous.word.endswith(".const")
-    if not found or not (follows_const or (spot.parent.op and found[1] == "'")):
+    head = spot
+    while head.previous.word and not head.op:
+        head = head.previous
+    is_number = spot.previous.word.endswith(".const") or head.word == "v128.const"
+    if not found or not (is_number or (spot.parent.op and found[1] == "'")):
         return
-    inside = found[2]
-    code = int(inside[2:], 16) if inside[2:] else ord(inside[-1])
-    code = _ESCAPES.get(inside[1:], code)
-    written = str(code) if follows_const else f"(i32.const {code})"
-    advice = f"{quote(found[0])} is {code}"
-    edits = [Edit(*found.span(), written)]
-    yield habit(found.span(), _AS_ITS_CODE, advice, f"Change to `{written}`", edits)
+    code = _code_of(found)
+    written = str(code) if is_number else f"(i32.const {code})"
+    edits, title = [Edit(*found.span(), written)], f"Change to `{written}`"
+    if head.word == "v128.const":
+        end = next((one.previous.end for one in spot.later if one.op), spot.parent.end)
+        lanes = list(_LANE.finditer(spot.scene.text, head.end, end))
+        edits = [Edit(*lane.span(), str(_code_of(lane))) for lane in lanes if lane[1]]
+        title = title if len(edits) == 1 else "Change the characters to their numbers"
+    yield habit(found.span(), _AS_ITS_CODE, f"{quote(found[0])} is {code}", title, edits)
+
+
+def _code_of(character: re.Match[str]) -> int:
+    inside = character[2]
+    return _ESCAPES.get(inside[1:], int(inside[2:], 16) if inside[2:] else ord(inside[-1]))
 
 
 def string(spot: Spot) -> Iterator[Candidate]:
@@ -60,7 +71,8 @@ def string(spot: Spot) -> Iterator[Candidate]:
     is_name = before and before.imm not in (Imm.NONE, Imm.I32, Imm.I64)
     is_in_code = spot.previous.word.endswith(".const") or (spot.parent.op and not is_name)
     is_in_code = is_in_code or (spot.parent.keyword == "global" and not spot.next)
-    if spot.node.kind == Token.STRING and is_in_code:
+    is_text = spot.node.kind == Token.STRING or re.fullmatch(r"'\w\w+'", spot.word)
+    if is_text and is_in_code:
         advice = 'put it in memory with `(data (i32.const 0) "…")`, and pass its address and length'
         if spot.parent.keyword.startswith("array."):
             advice = 'put it in a passive `(data $name "…")`, and copy that with `array.new_data`'
@@ -69,21 +81,25 @@ def string(spot: Spot) -> Iterator[Candidate]:
 
 def constant(spot: Spot) -> Iterator[Candidate]:
     """Recognizes a name or arithmetic after `const`."""
-    if not spot.word or spot.previous.word not in ("i32.const", "i64.const"):
+    type, _, operation = spot.previous.word.partition(".")
+    if not spot.word or operation != "const" or type == "v128":
         return
     scene = spot.scene
     last = spot.next.next_on_line if spot.next_on_line.word in _ARITHMETIC else spot
     place = spot.start, (last or spot).end
     name = "$" + spot.text.removeprefix("$")
     getter = getter_of(scene, name) if last is spot else ""
-    if getter.endswith(".get"):
-        if not spot.is_name:
-            edits = [spot.previous.becomes(getter), spot.becomes(name)]
-            written = quote(f"{getter} {name}")
-            message = "`const` takes a number, not a name"
-            yield habit(place, message, f"write {written}", f"Change to {written}", edits)
+    own_type = type_of(scene, name) if last is spot else None
+    if str(own_type) != type and getter != "local.get":
+        yield from _as_number(scene, place, "`const` takes a number", "")
+    if own_type or (getter and spot.is_name and _gives(scene, name, type)):
+        edits = [spot.previous.becomes(getter), spot.becomes(name)]
+        written, is_same = quote(f"{getter} {name}"), str(own_type or type) == type
+        advice = f"write {written}" + f", which gives {own_type}" * (not is_same)
+        message = "`const` takes a number, not a name"
+        is_sure = is_same and getter != "call"
+        yield habit(place, message, advice, f"Change to {written}", edits, is_sure)
         return
-    yield from _as_number(scene, place, "`const` takes a number", "")
     index = _index(scene, Space.FUNC, name)
     if _index(scene, Space.DATA, name) is not None:
         advice = "a passive segment has no address until `memory.init` copies it to one"
@@ -93,15 +109,25 @@ def constant(spot: Spot) -> Iterator[Candidate]:
         yield habit(place, "`const` takes a number, not a function", advice)
 
 
+def _gives(scene: Scene, name: str, type: str) -> bool:
+    """Returns whether a function that is in no table takes nothing, and gives a type."""
+    index = _index(scene, Space.FUNC, name)
+    if index is None or value_of(scene, name)[0] is not None:
+        return False
+    signature = scene.module.funcs[index].type.signature
+    return not signature.params and list(map(str, signature.results)) == [type]
+
+
 def segment_as_operand(spot: Spot) -> Iterator[Candidate]:
     """Recognizes a segment or a function that is read as a variable, or stands as an operand."""
     scene = spot.scene
     is_read = spot.previous.word in ("global.get", "local.get")
     if not (spot.is_name and (is_read or spot.parent.op) and spot.has_error):
         return
-    value, fact = _value(scene, spot.text)
+    value, fact = value_of(scene, spot.text)
     getter = getter_of(scene, spot.text)
-    is_slot = getter == "call" and (is_read or spot.parent.keyword.endswith("call_indirect"))
+    takes_slot = spot.parent.keyword.endswith("call_indirect") and spot.index > 1
+    is_slot = getter == "call" and (is_read or takes_slot or spot.parent.keyword == "table.get")
     if value is not None and (is_slot or not getter):
         written = f"i32.const {value}" if is_read else f"(i32.const {value})"
         edits = [
@@ -113,15 +139,17 @@ def segment_as_operand(spot: Spot) -> Iterator[Candidate]:
 
 def reference_as_index(call: Spot) -> Iterator[Candidate]:
     """Recognizes `ref.func` as the last operand of `call_indirect`."""
-    last = call.last_child if call.is_list and call.op and call.op.imm == Imm.INDIRECT else None
-    if last and last.keyword == "ref.func" and last.child(1).is_name:
-        slot, fact = _value(call.scene, last.child(1).text)
-        message = f"`{call.keyword}` takes the number of a slot, not a reference"
+    if not call.op or call.op.imm != Imm.INDIRECT or call.is_keyword:
+        return
+    last = call.last_child if call.is_list else call.previous
+    name = last.child(1) if last.is_list else last
+    if name.previous.word == "ref.func" and name.is_name:
+        slot, fact = value_of(call.scene, name.text)
+        message = f"`{call.op.name}` takes the number of a slot, not a reference"
         if slot is not None:
-            written = f"(i32.const {slot})"
-            yield habit(
-                last.range, message, fact, f"Change to `{written}`", [last.becomes(written)]
-            )
+            written, place = f"i32.const {slot}", (name.previous.start, name.end)
+            edits = [call.scene.source.replace(*place, written)]
+            yield habit(place, message, fact, f"Change to `{written}`", edits)
 
 
 def computed_constant(form: Spot) -> Iterator[Candidate]:
@@ -142,12 +170,18 @@ def size(spot: Spot) -> Iterator[Candidate]:
 
 def offset(spot: Spot) -> Iterator[Candidate]:
     """Recognizes a name, arithmetic or a negative number after `offset=`."""
-    if spot.keyword == "offset" and spot.parent.op and spot.child(1).word and not spot.child(2):
-        value = _value(spot.scene, spot.child(1).text)[0]
-        if value is not None:
-            edits = [spot.becomes(f"offset={value}")]
-            message = "the offset of a load or store is written `offset=N`"
-            yield habit(spot.range, message, "", f"Change to `offset={value}`", edits)
+    number, last = spot.child(-1), spot
+    if spot.keyword == "offset" and spot.parent.op and not spot.child(2):
+        number = spot.child(1)
+    elif spot.word == "offset" and not spot.is_keyword and spot.next_on_line.is_name:
+        number = last = spot.next
+    elif spot.word == "offset=" and spot.next.keyword.endswith(".const"):
+        number, last = spot.next.child(1), spot.next
+    value, fact = value_of(spot.scene, number.text) if number.word else (None, "")
+    if value is not None:
+        edits = [spot.scene.source.replace(spot.start, last.end, f"offset={value}")]
+        message = "the offset of a load or store is written `offset=N`"
+        yield habit((spot.start, last.end), message, fact, f"Change to `offset={value}`", edits)
     written = spot.text.removeprefix("offset=")
     if not spot.word.startswith("offset=") or not spot.has_error or spot.scene.field.body_start < 0:
         return
@@ -164,12 +198,22 @@ def offset(spot: Spot) -> Iterator[Candidate]:
         yield habit(spot.range, f"{message}, not a name", advice)
 
 
+def address_in_brackets(spot: Spot) -> Iterator[Candidate]:
+    """Recognizes `i32.load [$at + 4]`."""
+    last = next((one for one in [spot, *spot.rest_of_line] if "]" in one.word), None)
+    if last and spot.before_on_line.op and spot.previous.op and spot.previous.op.width:
+        advice = "it is the first operand, and a constant is added to it with `offset=4`"
+        yield lesson_up_to(last.end, spot.range, "an address has no brackets", advice)
+
+
 def _as_number(scene: Scene, place: tuple[int, int], rule: str, text: str) -> Iterator[Candidate]:
     text = text or scene.slice(*place)
-    value, fact = _value(scene, text)
+    value, fact = value_of(scene, text)
     message = f"{rule}, not a name"
+    if text.startswith("-$") and (negated := value_of(scene, text[1:]))[0]:
+        value, fact = -(negated[0] or 0), negated[1]
     if value is None and (terms := _TWO_TERMS.fullmatch(text)):
-        left, right = _value(scene, terms[1])[0], _value(scene, terms[3])[0]
+        left, right = value_of(scene, terms[1])[0], value_of(scene, terms[3])[0]
         if left is not None and right is not None:
             value = _ARITHMETIC[terms[2]](left, right)
             message, fact = f"{rule}, not arithmetic", f"{quote(text)} is {value}"
@@ -181,7 +225,7 @@ def _index(scene: Scene, space: IndexSpace, name: str) -> int | None:
     return scene.analysis.scope.spaces[space].indices.get(name.lstrip("&$"))
 
 
-def _value(scene: Scene, text: str) -> tuple[int | None, str]:
+def value_of(scene: Scene, text: str) -> tuple[int | None, str]:
     """Returns the number that a word stands for, and for a name a clause that says why."""
     if text[:1].isdigit():
         bits = integer_bits(text, 64)

@@ -16,12 +16,17 @@ from wat_lsp.repair.habits.constructs import (
     head_end,
     is_chained_if,
     is_label,
+    is_trailing_if,
     openers_around,
 )
-from wat_lsp.repair.habits.spot import Spot, habit
+from wat_lsp.repair.habits.operands import as_condition
+from wat_lsp.repair.habits.spot import Spot, habit, lesson_up_to
+from wat_lsp.repair.words import getter_of
+from wat_lsp.text.keywords import BODIES
 from wat_lsp.wasm.spelling import fresh_name
 
 _ELSE_IF: Final = ("elseif", "elif", "elsif", "else_if", "else-if")
+_LAST_TESTS: Final = ("while", "until")
 _HOW_TO_LOOP: Final = "a `loop` repeats when a `br` or `br_if` names it, and a `block` is its exit"
 _NESTED_IF: Final = "the next `if` stands inside the else arm"
 _STACK: Final = "`if` takes its condition from the stack"
@@ -37,14 +42,23 @@ def loop_labels(opener: Spot) -> tuple[str, str]:
 
 def foreign_loop(spot: Spot) -> Iterator[Candidate]:
     """Recognizes `while`, `for`, `do` … `while` and `repeat` … `until`."""
-    if spot.word not in FOREIGN_LOOPS or is_label(spot) or spot.before_on_line.word == "end":
+    follows_loop = spot.before_on_line.word == "loop" and bool(condition_after(spot))
+    is_other = (is_label(spot) and not follows_loop) or spot.before_on_line.word == "end"
+    if spot.word not in FOREIGN_LOOPS or is_other:
         return
     form = spot.parent
-    is_test = spot.is_keyword and form.parent.keyword in ("do", "for") and not form.child(2)
-    if is_test or (spot.word == "do" and form.last_child.keyword not in ("while", "until")):
+    if spot.is_keyword:
+        is_part = form.parent.keyword in ("do", "for") and not form.child(2)
+        is_part = is_part or (spot.word == "do" and form.last_child.keyword not in _LAST_TESTS)
+    elif spot.word == "while":
+        is_part = any(_last_test(one) is spot for one in form.children[: spot.index])
+    else:
+        is_part = spot.word == "do" and not _last_test(spot)
+    if is_part:
         return
     if not spot.is_keyword:
-        edits = _flat_while(spot)
+        edits = _flat_while(spot) if spot.word == "while" else _flat_test_last(spot)
+        edits += [spot.previous.becomes("")] if edits and follows_loop else []
     elif counts_depths([form]):
         edits = []
     else:
@@ -52,7 +66,11 @@ def foreign_loop(spot: Spot) -> Iterator[Candidate]:
     message = f"there is no {quote(spot.word)} loop"
     if edits:
         yield habit(spot.range, message, _HOW_TO_LOOP, "Write it with `loop` and `br_if`", edits)
-    yield habit(spot.range, message, _HOW_TO_LOOP)
+    if spot.is_keyword:
+        yield habit(spot.range, message, _HOW_TO_LOOP)
+    else:
+        # Its head, its closing word and the height of the stack after it are all misread.
+        yield lesson_up_to(form.end, spot.range, message, _HOW_TO_LOOP)
 
 
 def _test_first(form: Spot) -> list[Edit]:
@@ -87,7 +105,7 @@ def _test_first(form: Spot) -> list[Edit]:
 def _test_last(form: Spot) -> list[Edit]:
     """Rewrites `(do … (while TEST))` and `(repeat … (until TEST))`."""
     clause = form.last_child
-    if clause.keyword not in ("while", "until") or not clause.child(1).op or clause.child(2):
+    if clause.keyword not in _LAST_TESTS or not clause.child(1).op or clause.child(2):
         return []
     again = loop_labels(form.child(0))[1]
     edits = [form.child(0).becomes(f"loop {again}"), clause.child(0).becomes(f"br_if {again}")]
@@ -95,16 +113,47 @@ def _test_last(form: Spot) -> list[Edit]:
     return edits + [test.prefixed("(i32.eqz "), test.suffixed(")")] * (clause.keyword == "until")
 
 
+def _last_test(opener: Spot) -> Spot:
+    """Returns the `while` or `until` that ends a flat `do` or `repeat`, by its indentation."""
+    source = opener.scene.source
+    if opener.word in ("do", "repeat") and source.starts_line(opener.start):
+        for one in opener.later:
+            is_level = source.indent_at(one.start) == source.indent_at(opener.start)
+            if one.word in _LAST_TESTS and is_level:
+                return one
+    return opener.child(-1)
+
+
+def _flat_test_last(opener: Spot) -> list[Edit]:
+    word = _last_test(opener)
+    test = condition_after(word) if word else []
+    if not test or not _code_of(test) or counts_depths(opener.later):
+        return []
+    again, source = loop_labels(opener)[1], opener.scene.source
+    ending = [_code_of(test), *["i32.eqz"] * (word.word == "until"), f"br_if {again}"]
+    lines = source.style.unit + source.separator(opener.start, deeper=True).join(ending)
+    first = word.previous if word.before_on_line.word == "}" else word
+    edits = [Edit(first.start, test[-1].end, f"{lines}{source.separator(opener.start)}end")]
+    edits += [opener.next.becomes("")] if opener.next.word == "{" else []
+    return [opener.becomes(f"loop {again}"), *edits]
+
+
+def _code_of(test: list[Spot]) -> str:
+    """Returns a condition's code as WebAssembly writes it, or "" if that is not known."""
+    whole = test[0].scene.text[test[0].start : test[-1].end]
+    return as_condition(test[0]) if len(test) == 1 else whole
+
+
 def _flat_while(spot: Spot) -> list[Edit]:
     test, closer = condition_after(spot), closer_of(spot)
-    if spot.word != "while" or not test or not closer or counts_depths(spot.later):
+    if not (test and closer and _code_of(test)) or counts_depths(spot.later):
         return []
     done, again = loop_labels(spot)
     gap = spot.scene.source.separator(spot.start)
     inner = spot.scene.source.separator(spot.start, deeper=True)
     edits = [
         Edit(spot.start, test[0].start, f"block {done} loop {again}{inner}"),
-        test[-1].suffixed(f"{inner}i32.eqz{inner}br_if {done}"),
+        Edit(test[0].start, test[-1].end, f"{_code_of(test)}{inner}i32.eqz{inner}br_if {done}"),
         closer.becomes(f"{inner[len(gap) :]}br {again}{gap}end end"),
     ]
     return edits + [one.becomes("") for one in test[-1].rest_of_line]
@@ -112,7 +161,7 @@ def _flat_while(spot: Spot) -> list[Edit]:
 
 def condition_last(spot: Spot) -> Iterator[Candidate]:
     """Recognizes a condition that follows a flat `if`."""
-    if spot.word != "if" or spot.is_keyword:
+    if spot.word != "if" or spot.is_keyword or is_trailing_if(spot):
         return
     test, first = condition_after(spot), head_end(spot).next
     message = "the condition comes before a flat `if`"
@@ -120,10 +169,47 @@ def condition_last(spot: Spot) -> Iterator[Candidate]:
         return
     # What follows `if` on its line may also be the start of its body.
     if test and (spot.has_error or test[-1].next_on_line):
-        yield habit(spot.range, message, _STACK, "Move it before the `if`", _move_up(spot, test))
+        edits = move_condition(test, spot)
+        yield habit(spot.range, message, _STACK, "Move it before the `if`", edits)
+    elif spot.has_error and _is_only_a_variable(spot.next_on_line):
+        code = f"{getter_of(spot.scene, spot.next.text)} {spot.next.text}"
+        edits = [spot.scene.source.insert_before(spot.start, code), spot.next.becomes("")]
+        advice = f"{_STACK}, and a name after it is its label"
+        yield habit(spot.range, message, advice, f"Put {quote(code)} before the `if`", edits)
     elif spot.has_error and first.is_list and first.op:
-        edits = _move_up(spot, [first])
+        edits = move_condition([first], spot)
         found = habit(spot.range, message, _STACK, "Move it before the `if`", edits, is_sure=False)
+        yield replace(found, may_reveal=False)
+
+
+def _is_only_a_variable(name: Spot) -> bool:
+    """Returns whether a label has a variable's name, and no branch uses it."""
+    if not name.is_name or not getter_of(name.scene, name.text).endswith(".get"):
+        return False
+    return not any(
+        one.text == name.text and is_label(one) for later in name.later for one in later.walk()
+    )
+
+
+def bare_else(spot: Spot) -> Iterator[Candidate]:
+    """Recognizes `(then … else …)`."""
+    is_in_arm = spot.parent.keyword == "then" and not (spot.parent.next or flat_openers(spot))
+    if is_in_arm and spot.next:
+        edits = [spot.previous.suffixed(")"), spot.prefixed("(")]
+        message = "the second arm of a folded `if` belongs in `(else …)`"
+        yield habit(spot.range, message, "it follows the `)` of `(then …)`", "Fold the arm", edits)
+
+
+def arms_without_if(arm: Spot) -> Iterator[Candidate]:
+    """Recognizes a condition and its `(then …)` that no `(if` holds."""
+    test = arm.previous
+    is_free = arm.parent.keyword in BODIES and not flat_openers(arm)
+    if not (is_free and test.is_list and test.op) or test.op.opens:
+        return
+    last = arm.next if arm.next.keyword == "else" else arm
+    for closer in ([last.suffixed(")")], []):
+        edits = [test.prefixed("(if "), *closer]
+        found = habit(arm.child(0).range, "this `then` has no `if`", "", "Add the `if`", edits)
         yield replace(found, may_reveal=False)
 
 
@@ -152,10 +238,11 @@ def mixed_if(spot: Spot) -> Iterator[Candidate]:
     yield habit(spot.range, message, advice, "Fold all of it", edits)
 
 
-def _move_up(opener: Spot, test: list[Spot]) -> list[Edit]:
-    source = opener.scene.source
-    start, end = test[0].start, test[-1].end
-    return [source.insert_before(opener.start, source.text[start:end]), source.remove(start, end)]
+def move_condition(test: list[Spot], taker: Spot, word: Spot | None = None) -> list[Edit]:
+    """Moves a condition before the instruction that takes it. The word that starts it goes."""
+    source, code = taker.scene.source, _code_of(test)
+    removal = source.remove((word or test[0]).start, test[-1].end)
+    return [source.insert_before(taker.start, code), removal] if code else []
 
 
 def else_if(spot: Spot) -> Iterator[Candidate]:
@@ -200,7 +287,7 @@ def _folded_link(first: Spot, last: Spot) -> list[Edit]:
 
 def _flat_link(first: Spot, last: Spot) -> list[Edit]:
     test, openers, closer = condition_after(last), flat_openers(first), closer_of(last)
-    if not (test and openers and closer):
+    if not (test and openers and closer and _code_of(test)):
         return []
     # With an `end` of its own, it is an ordinary `if` in an else arm.
     if is_chained_if(last) and len(openers) == 1 and closer_of(closer):
@@ -210,6 +297,6 @@ def _flat_link(first: Spot, last: Spot) -> list[Edit]:
     signature = source.text[last.end : head_end(last).end] + _signature(openers[-1], last)
     return [
         Edit(first.start, test[0].start, "else" + gap),
-        test[-1].suffixed(f"{gap}if{signature}"),
+        Edit(test[0].start, test[-1].end, f"{_code_of(test)}{gap}if{signature}"),
         source.insert_before(closer.start, "end"),
     ]

@@ -7,20 +7,17 @@ from typing import Final
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
+from wat_lsp.repair.habits.constructs import OPERATORS, is_infix
 from wat_lsp.repair.habits.spot import Spot, habit
+from wat_lsp.repair.scene import Scene
 from wat_lsp.repair.vocabulary import meant_instructions
-from wat_lsp.repair.words import getter_of
+from wat_lsp.repair.words import getter_of, type_of
 from wat_lsp.syntax.tree import CONSTRUCT, HEAD
 from wat_lsp.text.keywords import BODIES
 from wat_lsp.text.literals import float_bits
 from wat_lsp.wasm.instructions import OPS, Imm
-from wat_lsp.wasm.types import ValType
+from wat_lsp.wasm.types import I32, ValType
 
-_OPERATORS: Final = {
-    "+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "&": "and", "|": "or", "^": "xor",
-    "<<": "shl", ">>": "shr", ">>>": "shr_u", "==": "eq", "=": "eq", "!=": "ne", "<>": "ne",
-    "<": "lt", ">": "gt", "<=": "le", ">=": "ge",
-}  # fmt: skip
 _BY_INDEX: Final = (Imm.LOCAL, Imm.GLOBAL, Imm.FUNC, Imm.LABEL)
 _KEEP_IN_A_LOCAL: Final = "keep a value with `local.tee`, and get it again with `local.get`"
 _CHOOSE: Final = "`br_table` chooses among the labels of nested blocks"
@@ -103,15 +100,13 @@ def immediate_last(spot: Spot) -> Iterator[Candidate]:
 
 def operator(spot: Spot) -> Iterator[Candidate]:
     """Recognizes `(+ a b)`, `(a + b)` and a flat `+`."""
-    operation = _OPERATORS.get(spot.word)
+    operation = OPERATORS.get(spot.word)
     if not operation or (spot.word == "=" and not spot.is_keyword):
         return
     form = spot.parent
-    is_infix = (
-        spot.index == 1 and len(form.children) == 3 and (spot.previous.is_list or not form.op)
-    )
+    is_between = spot.index == 1 and is_infix(form)
     is_alone = not (spot.before_on_line or spot.next_on_line) and form.keyword
-    if not (is_infix or is_alone or (spot.is_keyword and len(form.children) == 3)):
+    if not (is_between or is_alone or (spot.is_keyword and len(form.children) == 3)):
         return
     operands = [] if is_alone else [one for one in form.children if one is not spot]
     for type in spot.scene.number_types:
@@ -119,8 +114,8 @@ def operator(spot: Spot) -> Iterator[Candidate]:
         for name in (f"{type}.{operation}{ending}" for ending in ("", "_s", "_u")):
             if name not in OPS or not all(values):
                 continue
-            edits = [spot.becomes("" if is_infix else name)]
-            edits += [spot.previous.prefixed(f"{name} ")] * is_infix
+            edits = [spot.becomes("" if is_between else name)]
+            edits += [spot.previous.prefixed(f"{name} ")] * is_between
             edits += [one.becomes(value) for one, value in zip(operands, values, strict=True)
                       if not one.is_list]  # fmt: skip
             message = f"there is no {quote(spot.text)} operator"
@@ -130,14 +125,28 @@ def operator(spot: Spot) -> Iterator[Candidate]:
             yield found
 
 
+def as_condition(spot: Spot) -> str:
+    """Returns the code for a condition, which may be written as `($n < 10)`, or else ""."""
+    if not is_infix(spot):
+        return spot.text
+    left, sign, right = spot.children
+    types = (type_of(spot.scene, one.text) for one in (left, right))
+    type = next(filter(None, types), I32)
+    names = (f"{type}.{OPERATORS[sign.word]}{ending}" for ending in ("", "_s"))
+    parts = [next(filter(OPS.get, names), ""), as_operand(left, type), as_operand(right, type)]
+    return f"({' '.join(parts)})" if all(parts) else ""
+
+
 def as_operand(spot: Spot, type: ValType | str) -> str:
     """Returns the folded instruction that gives a list, a name or a number, if there is one."""
-    if spot.is_list:
-        return spot.text
-    if spot.is_name:
-        getter = getter_of(spot.scene, spot.text)
-        return f"({getter} {spot.text})" if getter else ""
-    return f"({type}.const {spot.text})" if spot and float_bits(spot.text, 64) >= 0 else ""
+    return spot.text if spot.is_list else word_as_operand(spot.scene, spot.text, type)
+
+
+def word_as_operand(scene: Scene, word: str, type: ValType | str) -> str:
+    if word.startswith("$"):
+        getter = getter_of(scene, word)
+        return f"({getter} {word})" if getter else ""
+    return f"({type}.const {word})" if word and float_bits(word, 64) >= 0 else ""
 
 
 def assignment(spot: Spot) -> Iterator[Candidate]:

@@ -13,6 +13,7 @@ from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import Sign, Slip
 from wat_lsp.repair.habits import (
+    calls,
     delimiters,
     immediates,
     initializers,
@@ -37,18 +38,26 @@ _OF_STRUCTURE: Final[dict[Recognizer, str]] = {
     loops.foreign_loop: "while|for|do|repeat",
     loops.else_if: "el[si]",
     labels.label_first: r"\$|.*:$",
+    labels.label_joined: ".*:(loop|block)$",
+    labels.label_statement: "label$",
+    labels.condition_after_branch: "if$",
     loops.mixed_if: "if$",
+    loops.bare_else: "else$",
     loops.condition_last: "if$",
     delimiters.braces: r"\{",
     delimiters.opening_word: "then|do|begin",
     delimiters.closing_word: "end|fi|done|od|wend|next",
     labels.break_or_continue: "break|continue",
     initializers.local_with_value: r"\((local|param|field)$",
+    initializers.declaration_as_in_c: "int|long|float|double|var|[if](32|64)$",
 }
 _OF_ONE_PLACE: Final[dict[Recognizer, str]] = {
     labels.own_label_caught: r"\$",
     labels.late_catch: r"\(catch",
     labels.branch_if_zero: "br_?[uiz]|jz|beqz",
+    loops.arms_without_if: r"\(then$",
+    calls.call_as_in_c: r"[$a-z_]",
+    calls.indirect_call_by_name: r"\$",
     operands.operands_after_flat: "[a-z]",
     operands.flat_operands: "[a-z]",
     operands.immediate_last: r"[$\d]|offset=|align=",
@@ -56,22 +65,25 @@ _OF_ONE_PLACE: Final[dict[Recognizer, str]] = {
     operands.assignment: r"\$",
     operands.missing_instruction: "dup|over|swap|rot|switch",
     literals.character: "['\"]",
-    literals.string: '"',
+    literals.string: "['\"]",
     literals.constant: "[^(]",
     literals.computed_constant: r"\(.*const$",
     literals.segment_as_operand: r"\$",
-    literals.reference_as_index: r"\(.*call_indirect",
+    literals.reference_as_index: r".*call_indirect",
     literals.offset: r"\(?offset",
+    literals.address_in_brackets: r"\[",
     literals.size: r"[$\d]",
     initializers.global_with_bare_value: r"\(global$",
+    initializers.set_for_declaration: r"\(local.set$",
     keywords.capitals: "[a-z]",
     keywords.names_without_dollar: r"[%@]?[a-z_][\w-]*$",
     keywords.in_segment: r"\((elem|data)$",
     keywords.in_type: r"\((type|sub|struct|func)$",
     keywords.in_table: r"\(table$",
     keywords.void: r"\((param|result)$",
-    keywords.bare_type_index: r"\d",
+    keywords.bare_type_index: r"[$\d]",
     keywords.incomplete_import: r"\(import$",
+    keywords.unnamed_export: r"\(export$",
 }
 # A flat `if`, or a flat instruction with a list after it on its line.
 _BEFORE_OPERANDS: Final = re.compile(r"(?<!\()(?:if\b|[^()\r\n;]+\()")
@@ -81,8 +93,10 @@ _GUESSED_CODES: Final = frozenset(
 )
 # `end if` and `else if` read as valid tokens, and their errors may be far from them.
 _TWO_KEYWORDS: Final = re.compile(
-    r"e(?:nd[ \t]+[a-z]+[ \t]*(?:$|[$;)\r])|lse[ \t]+if\b)", re.MULTILINE
+    r"e(?:nd[ \t]+[a-z]+[ \t]*(?:$|[$;)\r])|lse[ \t]+if\b)|br \S+ if\b", re.MULTILINE
 )
+_UNREAD_CODES: Final = SYNTAX_CODES | {"unknown-label"}
+_SIGNED: Final = re.compile(r"\(i\d\d\.\w+_s ")
 _LONGEST_WORD: Final = 100
 _MOST_ERRORS: Final = 4
 _MOST_OF_STRUCTURE: Final = 50
@@ -91,17 +105,21 @@ _MOST_OF_STRUCTURE: Final = 50
 def propose(scene: Scene) -> Iterator[Candidate]:
     for found in _recognize(scene):
         if _keeps_remarks(scene, found.edits):
-            yield _with_code(scene, found)
+            found = _with_code(scene, found)
+            found.evidence += Sign.TOO_LITTLE_EVIDENCE.when(_chooses_a_sign(scene, found.edits))
+            yield found
 
 
 def lesson(
     scene: Scene, proposed: list[Candidate], passed: list[Candidate]
 ) -> tuple[Candidate, list[Diagnostic]] | None:
     """Returns what to say of a habit that no fix mends, and the errors that it causes."""
-    if any(map(_is_habit, passed)):
-        return None
+    habits = list(filter(_is_habit, passed))
+    mended = {place for one in habits for place in (one.place, *dict(one.related))}
     for found in filter(_is_habit, proposed):
-        if found.edits or found.place is None:
+        if found.edits or found.place is None or found.place in mended:
+            continue
+        if habits and not found.in_hand:
             continue
         start, end = found.place
         path = path_to(scene.nodes, start + 1)
@@ -110,8 +128,8 @@ def lesson(
         caused = [
             error
             for error in scene.errors
-            if start <= scene.range(error.span)[0] < end
-            and error.code in SYNTAX_CODES | {"unknown-label"}
+            if (start <= (at := scene.range(error.span)[0]) < end and error.code in _UNREAD_CODES)
+            or any(first <= at < last for first, last in found.in_hand)
         ]
         if scene.error in caused:
             return found, caused
@@ -223,6 +241,11 @@ def _keeps_remarks(scene: Scene, edits: list[Edit]) -> bool:
     removed = [one.text for text in texts for one in read_remarks(text, 0, len(text))]
     added = "".join(edit.text for edit in edits)
     return all(added.count(text) == removed.count(text) for text in removed)
+
+
+def _chooses_a_sign(scene: Scene, edits: list[Edit]) -> bool:
+    """Returns whether edits bring in a signed instruction, where the author wrote an operator."""
+    return any(name not in scene.text for edit in edits for name in _SIGNED.findall(edit.text))
 
 
 def _overlap(edits: list[Edit], others: list[Edit]) -> bool:

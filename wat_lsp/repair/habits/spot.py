@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Final
 
@@ -149,3 +150,8 @@ def habit(
     """Returns a habit with its fix. Without edits it is a *lesson*, which only explains."""
     evidence = Slip.HABIT + Sign.TOO_LITTLE_EVIDENCE.when(not is_sure)
     return Candidate(title, list(edits), evidence, message, place, may_reveal=True, advice=advice)
+
+
+def lesson_up_to(end: int, place: Range, message: str, advice: str) -> Candidate:
+    """Returns a lesson that stands for all the errors from its place up to an offset."""
+    return replace(habit(place, message, advice), in_hand=((place[0], end),))

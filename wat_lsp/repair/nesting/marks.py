@@ -3,7 +3,15 @@
 from typing import Final
 
 from wat_lsp.analysis.module_analysis import Analysis
-from wat_lsp.repair.nesting.shapes import MISSPELLED, UNKNOWN, Form, Grammar, Shape, counted_shape
+from wat_lsp.repair.nesting.shapes import (
+    MANY,
+    MISSPELLED,
+    UNKNOWN,
+    Form,
+    Grammar,
+    Shape,
+    counted_shape,
+)
 from wat_lsp.syntax.tree import LIST, Node, Tree
 from wat_lsp.text.keywords import COMPOSITE_TYPES
 from wat_lsp.text.scanner import Token
@@ -74,6 +82,8 @@ def read_marks(text: str, grammar: Grammar, analysis: Analysis | None) -> list[M
     if len({mark.indent for mark in marks[1:-1] if mark.starts_line} | {marks[0].indent}) == 1:
         for mark in marks:
             mark.indent = UNKNOWN
+    else:
+        _level_statements(marks)
     return marks
 
 
@@ -165,3 +175,35 @@ def _lay_out(text: str, marks: list[Mark]) -> None:
                 mark.leading_closers = 1
             elif previous.leading_closers:
                 mark.leading_closers, previous.leading_closers = previous.leading_closers + 1, 0
+
+
+def _level_statements(marks: list[Mark]) -> None:
+    """Gives all lines of a flat statement its least indentation, if the author indents operands.
+
+    One uneven statement is no such habit: it may be where a block's `end` is missing.
+    """
+    uneven: list[tuple[int, int, int]] = []
+    first = height = deepest = 0
+    least = MANY
+    for at, mark in enumerate(marks):
+        shape = mark.shape
+        is_flat = mark.kind == Token.KEYWORD
+        if shape is None and mark.kind != Token.CLOSE:
+            continue
+        if shape is not None and is_flat and (shape.form == Form.PLAIN or shape.name == "if"):
+            least, deepest = min(least, mark.indent), max(deepest, mark.indent)
+            height += shape.pushes - shape.pops
+            is_counted = shape.pops != UNKNOWN and shape.pushes != UNKNOWN and not shape.terminates
+            if is_counted and shape.form == Form.PLAIN and (height > 0 or shape.pushes):
+                continue
+            if least < deepest:
+                uneven.append((first, at + 1, least))
+        first, height, least, deepest = at + 1, 0, MANY, 0
+    if len(uneven) > 1:
+        for first, end, least in uneven:
+            while marks[first].shape is None:
+                first += 1
+            while marks[end].shape is None and not marks[end].starts_line:
+                end += 1
+            for mark in marks[first:end]:
+                mark.indent = least

@@ -9,12 +9,12 @@ from typing import Final
 
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.repair.candidate import Candidate
-from wat_lsp.repair.evidence import FAIR, HORIZON, MARGIN, Evidence, Sign, Slip
+from wat_lsp.repair.evidence import FAIR, HORIZON, MARGIN, Evidence, Oddity, Sign, Slip
 from wat_lsp.repair.nesting.marks import read_marks
 from wat_lsp.repair.nesting.readings import SLIP, Move, NestingSlip, Reading, Search
 from wat_lsp.repair.nesting.shapes import CORE, ELSE, END, UNKNOWN, Grammar
 from wat_lsp.repair.nesting.tail import gaps_at_tail, open_at_tail
-from wat_lsp.repair.nesting.walk import UNGRAMMATICAL, evidence_of
+from wat_lsp.repair.nesting.walk import UNGRAMMATICAL, Trail, evidence_of
 from wat_lsp.repair.nesting.wording import Wording
 from wat_lsp.repair.work import Work
 from wat_lsp.syntax.source import Range
@@ -27,6 +27,7 @@ _LEAST_GAIN: Final = int(FAIR)
 _MOST_GAINS: Final = 4
 # With more readings than this, a rival may have been left out.
 _FEW_READINGS: Final = 4
+_OF_LAYOUT: Final = (Oddity.OUTDENTED, Oddity.MISALIGNED, Oddity.EMPTY_BLOCK)
 
 
 @dataclass
@@ -80,6 +81,11 @@ def _is_better(reading: Reading, other: Reading, is_same_text: bool) -> bool:
     if is_same_text:
         return reading.cost <= other.cost
     return reading.cost // UNGRAMMATICAL < other.cost // UNGRAMMATICAL
+
+
+def _layout(trail: Trail) -> float:
+    """Returns the cost of what is odd in a reading's layout."""
+    return sum(row.cost * count for row, count in evidence_of(trail).terms if row in _OF_LAYOUT)
 
 
 def _ends_the_tail(search: Search, reading: Reading) -> bool:
@@ -171,7 +177,8 @@ class _PassageSearch:
         shared: Evidence = Sign.NESTING_IS_BROKEN
         if not is_broken:
             gains = min(self._gain(best) // _LEAST_GAIN, _MOST_GAINS)
-            shared = Sign.NESTING_PARSES + Sign.LESS_ODD.times(gains)
+            is_against_layout = _layout(best.trail) > _layout(search.trail_as_written)
+            shared = Sign.NESTING_PARSES + Sign.LESS_ODD.times(gains).when(not is_against_layout)
         shared += evidence_of(best.trail).times(-1)
         for reading in readings:
             if reading.cost > best.cost + HORIZON:

@@ -153,6 +153,7 @@ class Search:
             self.tail -= 1
         self.cost_before_tail = 0  # without the last word, if that may be half typed
         self.nest_at_tail: Nest | None = None
+        self.trail_as_written: Trail = None
         self.cost_as_written = self._read_as_written()
 
     def readings(self, most_slips: int, most_steps: int, symptom: int) -> list[Reading]:
@@ -251,6 +252,7 @@ class Search:
                 self._first_fault = at
             elif before < UNGRAMMATICAL and path.cost - before > oddest + _ODDER:
                 oddest, self._focus = path.cost - before, at
+        self.trail_as_written = path.trail
         return path.cost
 
     def _places(self, most_steps: int, symptom: int) -> tuple[int, int]:
@@ -485,6 +487,10 @@ def _weigh_place(path: _Path, marks: list[Mark], move: int, at: int) -> None:
         if at < mark.closer <= at + 2 and not marks[mark.closer].starts_line:
             path.note(Oddity.OPEN_IS_CLOSED_AT_ONCE)
     elif move == Move.ADD_CLOSE or move == Move.ADD_END:
+        if move == Move.ADD_END and _is_of_a_loop(path.nest, marks):
+            if _may_end_a_loop(path.nest, marks, at):
+                return
+            path.note(Oddity.LOOP_ENDS_WITHOUT_BRANCH)
         if mark.kind == Token.CLOSE:
             if move == Move.ADD_END and mark.indent == UNKNOWN and mark.starts_line:
                 path.note(Oddity.NO_GAP_FOR_THE_END)
@@ -493,6 +499,27 @@ def _weigh_place(path: _Path, marks: list[Mark], move: int, at: int) -> None:
                 path.note(Oddity.BLOCK_ENDS_MID_LINE)
             elif not mark.follows_gap and not _shows_an_end(path.nest, marks, at):
                 path.note(Oddity.NO_GAP_FOR_THE_END)
+
+
+def _is_of_a_loop(nest: Nest, marks: list[Mark]) -> bool:
+    """Returns whether a construct is a loop, or a block that starts with one."""
+    if nest.shape.name != "block":
+        return nest.shape.name == "loop"
+    at = bisect_left(marks, nest.mark.start, key=_start_of) + (2 if nest.mark.label else 1)
+    return at < len(marks) and (marks[at].shape or MISSPELLED).name == "loop"
+
+
+def _may_end_a_loop(nest: Nest, marks: list[Mark], at: int) -> bool:
+    """Returns whether the code before a mark branches back, or ends a construct that may."""
+    at -= 1
+    while at > 0 and marks[at].shape is None and marks[at].kind != Token.CLOSE:
+        at -= 1
+    last = marks[marks[at].opener if marks[at].kind == Token.CLOSE else at]
+    shape = last.shape or MISSPELLED
+    if shape.form > Form.PLAIN:
+        return shape.form == Form.END or last.kind == Token.OPEN
+    is_back = shape.passes_values and last.label in (nest.mark.label, "0")
+    return nest.shape.name == "loop" and (is_back or nest.is_dead)
 
 
 def _shows_an_end(nest: Nest, marks: list[Mark], at: int) -> bool:

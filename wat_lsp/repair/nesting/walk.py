@@ -255,6 +255,7 @@ class Walk:
                 # People break a long instruction's line without indenting the rest, and some
                 # write a flat block's whole body under its opener.
                 is_level_body = nest.is_flat and nest.child_indent == UNKNOWN
+                is_level_body = is_level_body and nest.last_child == Token.END
                 if indent < nest.mark.indent or not (
                     nest.shape.form == Form.PLAIN or is_level_body
                 ):

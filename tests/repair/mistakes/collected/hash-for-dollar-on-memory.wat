@@ -1,0 +1,2 @@
+(module
+  (memory #heap 1))

@@ -1,0 +1,2 @@
+(module
+​  (memory $board 1))
