@@ -146,7 +146,7 @@ def take_bare_params(reader: Reader, into: list[Binding]) -> bool:
     error.advise("parameters go in `(param …)`, and results in `(result …)`")
     is_sure = _head(reader) in _BEFORE_RESULTS
     error.read_as(f"Change to {new}", edits, is_sure)
-    if not is_sure and len(into) == 1:
+    if not is_sure and len(into) == 1 and not reader.text.startswith("(tag"):
         edits = reader.wrapping(start, end, "result")
         error.read_as(f"Change to {reader.changed_text(start, end, edits)}", edits, False)
     return True
