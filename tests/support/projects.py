@@ -13,7 +13,9 @@ def write(folder, files):
     for name, content in files.items():
         if isinstance(content, str):
             text = read_markers(content).text
-            content = write_module(build(text)) if name.endswith(".wasm") else text.encode()
+            content = (
+                write_module(build(text), names=True) if name.endswith(".wasm") else text.encode()
+            )
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
 

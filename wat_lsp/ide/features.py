@@ -8,6 +8,7 @@ from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.ide import script_features
 from wat_lsp.ide.addresses.navigation import address_definition, address_references
 from wat_lsp.ide.completion.complete import Completions, complete
+from wat_lsp.ide.hover.exports import linked_hover
 from wat_lsp.ide.hover.find import hover
 from wat_lsp.ide.hover.markdown import Hover
 from wat_lsp.ide.navigation.definition import definition
@@ -63,7 +64,8 @@ class _CoreFeatures:
         self._place = document, offset
 
     def hover(self) -> Hover | None:
-        return script_features.script_hover(*self._place) or hover(*self._place)
+        place = self._place
+        return linked_hover(*place) or script_features.script_hover(*place) or hover(*place)
 
     def definition(self) -> Span | None:
         place = self._place

@@ -3,11 +3,12 @@
 from typing import Final
 
 from wat_lsp.ide.hover.markdown import Hover, code_block, paragraphs
+from wat_lsp.ide.navigation.exports import covers
 from wat_lsp.script.actions import ScriptAction
 from wat_lsp.wasm.source import Span
 from wat_lsp.wasm.spaces import SPACE_KEYWORDS, Space
 from wat_lsp.wasm.spelling import spell_string
-from wat_lsp.workspace.document import Document, TestedFile
+from wat_lsp.workspace.document import Document
 
 _MOST_ERRORS: Final = 5
 
@@ -19,10 +20,10 @@ def script_hover(document: Document, offset: int) -> Hover | None:
         span = rejection.span
         if not span.start <= offset <= span.end:
             continue
-        errors = [error for error in rejection.errors if _covers(error.span, offset)]
+        errors = [error for error in rejection.errors if covers(error.span, offset)]
         if errors:
             span = errors[0].span
-        elif _covers(rejection.keyword_span, offset):
+        elif covers(rejection.keyword_span, offset):
             errors, span = rejection.errors, rejection.keyword_span
         if errors:
             lines = [f"{error.message} [{error.code}]" for error in errors[:_MOST_ERRORS]]
@@ -48,24 +49,13 @@ def script_definition(document: Document, offset: int) -> Span | None:
     """Returns the definition of a module's name, or of the export in an `invoke` or a `get`."""
     script = document.script()
     for use, definition in script.module_uses if script else []:
-        if _covers(use, offset):
+        if covers(use, offset):
             return definition
     action = _action_at(document, offset)
     return action.item.span if action and action.owner.analysis else None
 
 
-def tested_definition(document: Document, offset: int) -> tuple[TestedFile, Span] | None:
-    """Returns the definition of an export of the file that the script tests."""
-    tested = document.tested()
-    action = _action_at(document, offset) if tested else None
-    return (tested, action.item.span) if tested and action else None
-
-
 def _action_at(document: Document, offset: int) -> ScriptAction | None:
     script = document.script()
     actions = script.actions if script else []
-    return next((action for action in actions if _covers(action.span, offset)), None)
-
-
-def _covers(span: Span, offset: int) -> bool:
-    return span.start <= offset <= span.end
+    return next((action for action in actions if covers(action.span, offset)), None)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Final, Protocol
 
 from wat_lsp.analysis.embedding.pool import ModulePool
 from wat_lsp.analysis.embedding.source import OuterSource
-from wat_lsp.analysis.exporter import Exporter, LinkedModule
+from wat_lsp.analysis.exporter import LinkedModule
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
 from wat_lsp.diagnostics.codes import SWALLOWING_CODES, SYNTAX_CODES
@@ -106,7 +106,7 @@ class Script:
         self.tested: Command | None = None  # stands at the first command, and is not in the list
         # A command for each other file that is tested or named, by its path. None is in the list.
         self.files: dict[Path, Command] = {}
-        self.file_uses: list[tuple[Span, Exporter]] = []  # each `$name` that stands for a file
+        self.file_uses: list[tuple[Span, LinkedModule]] = []  # each `$name` that stands for a file
         self._linked: dict[str, LinkedModule | None] = {}  # by name, as far as it has been asked
         self._registrations: dict[str, list[Command]] = {}
         self._first_named_at: dict[str, int] = {}
@@ -422,7 +422,7 @@ class Script:
 
                 self._source.add(unusable_module(linked, span))
             return None
-        self.file_uses.append((span, linked.exporter))
+        self.file_uses.append((span, linked))
         return self._file_command(linked, name, self._source.name(name))
 
     def _lookup(self, user: Node, name: Node | None, latest: Command | None) -> Command | None:

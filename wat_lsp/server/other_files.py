@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.server.errors import DocumentChanged
 from wat_lsp.server.files import OpenFile
-from wat_lsp.server.jobs import Cost, Snapshot
+from wat_lsp.server.jobs import Cost
 from wat_lsp.server.positions import Encoding, Positions
 from wat_lsp.server.scheduler import MOST_QUICK_COST
 from wat_lsp.server.server import WatServer
 from wat_lsp.server.text_edits import text_edits
 from wat_lsp.system.paths import uri_of
-from wat_lsp.system.progress import Progress
 from wat_lsp.workspace.document import Document
 from wat_lsp.workspace.importers import search_cost
 from wat_lsp.workspace.imports import absolute
 
-T = TypeVar("T")
 Json = dict[str, Any]
 
 
@@ -29,36 +27,27 @@ class Uris:
     """Gives a file's URI, in the editor's own spelling if the file is open. It pickles."""
 
     def __init__(self, server: WatServer, asking: str = "") -> None:
+        """`asking` is the URI of the request's document, which may have no path."""
         self._asking = asking
         self._open = {absolute(one.path): uri for uri, one in server.files.items() if one.path}
 
-    def of(self, document: Document, asking: Document | None = None) -> str:
-        if document is asking or document.path is None:
-            return self._asking
-        return self.at(document.path)
+    def of(self, document: Document, asking: Document) -> str:
+        return self._asking if document is asking or not document.path else self.at(document.path)
 
     def at(self, path: Path) -> str:
         return self._open.get(path := absolute(path)) or uri_of(path)
 
 
-async def run_across(
-    server: WatServer,
-    file: OpenFile,
-    job: Callable[[Snapshot, Progress], T],
-    cost: Cost,
-    exporter: Path | None,
-    title: str | None = None,
-) -> T:
-    """Runs a job that also searches for the importers of `exporter`, unless that is None.
+@asynccontextmanager
+async def searching(server: WatServer, exporter: Path | None) -> AsyncIterator[Cost]:
+    """Goes around a job that finds a file's importers, and gives what that adds to its cost.
 
-    An edit to any open file then ends it with DocumentChanged.
+    An edit to any open file meanwhile raises DocumentChanged. For None, nothing is searched.
     """
-    if exporter is None:
-        return await server.scheduler.run_on(file, job, cost, title=title)
-    with unchanged(server.files.values()):
-        await server.prepare_search()
-        cost += search_cost(server.project, exporter, MOST_QUICK_COST)
-        return await server.scheduler.run_on(file, job, cost, title=title)
+    with unchanged(server.files.values() if exporter else []):
+        if exporter:
+            await server.prepare_search()
+        yield search_cost(server.project, exporter, MOST_QUICK_COST) if exporter else 0
 
 
 @contextmanager

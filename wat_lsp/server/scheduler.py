@@ -111,7 +111,9 @@ class Scheduler:
         By default its cost is that of the whole text.
         """
         cost = file.document.length if cost is None else cost
-        return await self.run_on(file, partial(_encoded, query), cost, title=title, seconds=seconds)
+        return await self.run_on(
+            file, partial(encoded_answer, query), cost, title=title, seconds=seconds
+        )
 
     async def refresh(
         self,
@@ -200,5 +202,5 @@ def _outcome(job: Callable[[Progress], T], progress: Progress) -> T | _Refusal:
         return _Refusal(error.message, error.code)
 
 
-def _encoded(query: Query, snapshot: Snapshot, _: Progress) -> bytes:
+def encoded_answer(query: Query, snapshot: Snapshot, _: Progress) -> bytes:
     return json.dumps(query(snapshot), separators=(",", ":")).encode()

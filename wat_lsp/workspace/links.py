@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -60,6 +61,20 @@ class Links:
         file = module_file(name, self._path, self._files.listed_modules(self._path.parent))
         return self._linked(file, self._path.parent) if file else None
 
+    def module_files(self) -> list[ModuleFile]:
+        """Returns the files that have a name here: the listed ones, then those beside."""
+        if self._path is None or self._files is None:
+            return []
+        folder = self._path.parent
+        listed, beside = self._files.listed_modules(folder), []
+        with contextlib.suppress(OSError):
+            beside = [
+                one.removesuffix(".wat") for one in os.listdir(folder) if one.endswith(".wat")
+            ]
+        names = dict.fromkeys([*listed, *sorted(beside)])
+        found = (module_file(name, self._path, listed) for name in names)
+        return [file for file in found if file and file.path != self._path]
+
     def tested(self) -> LinkedModule | None:
         """Returns the module beside a script that has its name, whatever errors it may have."""
         if self.given_tested:
@@ -92,7 +107,7 @@ class Links:
             found = NO_MODULE
         if isinstance(found, str) and not file.is_listed:
             return None
-        title = os.path.relpath(file.path, folder).replace(os.sep, "/")
+        title = title_of(file.path, folder)
         if isinstance(found, str):
             return LinkedModule(title, True, None, found)
         return LinkedModule(title, file.is_listed, found)
@@ -101,6 +116,11 @@ class Links:
         found = self._files.exporter(path) if self._files else MISSING
         self.found.setdefault(path, found)
         return found
+
+
+def title_of(path: Path, folder: Path) -> str:
+    """Returns what a file is called in the messages about one in `folder`."""
+    return os.path.relpath(path, folder).replace(os.sep, "/")
 
 
 def tested_paths(script: Path) -> list[Path]:

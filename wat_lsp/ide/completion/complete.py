@@ -17,7 +17,7 @@ from wat_lsp.ide.completion.fit import InstructionPlace
 from wat_lsp.ide.completion.grammar import ANY_CODE, Allowed, allowed_at
 from wat_lsp.ide.completion.immediates import optional_immediates, required_immediate
 from wat_lsp.ide.completion.instructions import instruction_entries
-from wat_lsp.ide.completion.script import export_entries, script_allows
+from wat_lsp.ide.completion.script import export_entries, instance_entries, script_allows
 from wat_lsp.ide.completion.snippets import Snippet, snippets_at
 from wat_lsp.ide.completion.visible_names import MOST_NAMES, VisibleNames
 from wat_lsp.ide.hover.glossary import GLOSSARY, sense_in_place
@@ -69,6 +69,8 @@ def complete(document: Document, offset: int) -> Completions:
         cursor = EditorCursor(document.text, document.text.rfind("\n(", 0, offset) + 1, offset)
         if exports := export_entries(document, cursor):
             return Completions(cursor.start, *exports, [])
+        if instances := instance_entries(document, cursor):
+            return Completions(cursor.start, cursor.end, instances, [])
         allowed = Allowed() if cursor.is_prose else script_allows(cursor)
         found = _keywords(cursor, allowed, document.options.features)
         return Completions(cursor.start, cursor.end, found, [])
@@ -76,7 +78,7 @@ def complete(document: Document, offset: int) -> Completions:
     if "import" in (cursor.keyword(), cursor.keyword(2)) and cursor.typed.startswith('"'):
         from wat_lsp.ide.completion.imports import import_entries
 
-        end, found = import_entries(analysis, cursor) or (cursor.end, [])
+        end, found = import_entries(document, analysis, field, cursor) or (cursor.end, [])
         found.sort(key=lambda one: (cursor.typed[1:] not in one.label, one.rank))
         return Completions(cursor.start, end, found, [])
     snippets: list[Snippet] = []

@@ -1,6 +1,9 @@
 """One entry of a completion list."""
 
+from collections.abc import Sequence
 from typing import Final, NamedTuple
+
+from wat_lsp.diagnostics.edit import Edit
 
 # Ranks: how well an entry suits the operands that are there, or the value that is needed.
 FITS: Final = 0
@@ -26,6 +29,7 @@ class Completion(NamedTuple):
     number: int = -1  # its index, or the depth of a label
     deprecated: bool = False
     text: str = ""  # what it writes, if not the label
+    other_edits: Sequence[Edit] = ()  # declare what its text needs
 
 
 def rank_of(fits: bool) -> int:

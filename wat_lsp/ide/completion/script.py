@@ -4,11 +4,11 @@ import re
 from typing import Final
 
 from wat_lsp.ide.completion.cursor import EditorCursor
-from wat_lsp.ide.completion.entry import FITS, Completion
+from wat_lsp.ide.completion.entry import FITS, IMPORT, Completion
 from wat_lsp.ide.completion.grammar import HEAP_TYPES, Allowed
 from wat_lsp.text.scanner import Token
 from wat_lsp.wasm.spaces import Space
-from wat_lsp.wasm.spelling import spell_string
+from wat_lsp.wasm.spelling import spell_id, spell_string
 from wat_lsp.workspace.document import Document
 
 _REST_OF_STRING: Final = re.compile(r'[^"\r\n()]*"')
@@ -58,6 +58,21 @@ def export_entries(document: Document, cursor: EditorCursor) -> tuple[int, list[
     is_open = is_in_string and not cursor.typed[1:].endswith('"')
     rest = _REST_OF_STRING.match(cursor.text, cursor.offset) if is_open else None
     return (rest.end() if rest else cursor.offset, found)
+
+
+def instance_entries(document: Document, cursor: EditorCursor) -> list[Completion]:
+    """Returns the names of the script's earlier modules and of the project's, after a `$`."""
+    script, before = document.script(), [node.kind for node in cursor.before]
+    is_place = before == [Token.STRING] if cursor.keyword() == "register" else not before
+    if not (script and cursor.typed.startswith("$") and is_place):
+        return []
+    if cursor.keyword() not in (*_ACTIONS, "register"):
+        return []
+    details = {file.name: file.path.name for file in document.links.module_files()}
+    earlier = (one for one in script.commands if one.node.end <= cursor.offset)
+    details |= {one.name: "" for one in earlier if one.name and one.instantiates}
+    entries = [Completion(spell_id(name), IMPORT, FITS, detail) for name, detail in details.items()]
+    return [entry for entry in entries if cursor.pattern.match(entry.label)]
 
 
 def script_allows(cursor: EditorCursor) -> Allowed:

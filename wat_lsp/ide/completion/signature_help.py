@@ -7,11 +7,13 @@ from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.ide.completion.cursor import EditorCursor, cursor_in, module_being_typed
 from wat_lsp.ide.completion.prefix import Operands, Prefix
 from wat_lsp.ide.hover.declarations import wasi_function
+from wat_lsp.ide.hover.exports import describe_origin
 from wat_lsp.ide.hover.operands import named_operands
 from wat_lsp.syntax.edits import LINE_BREAK
 from wat_lsp.syntax.tree import Node
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.instructions import OPS, Imm
+from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import ID_CHARACTERS
 from wat_lsp.workspace.document import Document
 
@@ -44,7 +46,7 @@ def signature_help(document: Document, offset: int) -> SignatureHelp | None:
         prefix.check(position)
         operands = prefix.operands(position, supplying or [])
         written = " ".join(source[operands.instr.start : operands.instr.end].split())
-        found = _describe(analysis, written, operands)
+        found = _describe(document, analysis, written, operands)
         if found and supplying is None:
             return found._replace(active=len(found.operands))
         if found and found.operands:
@@ -70,11 +72,13 @@ def _subjects(cursor: EditorCursor) -> list[tuple[Node, list[Node] | None]]:
     return subjects
 
 
-def _describe(analysis: Analysis, written: str, operands: Operands) -> SignatureHelp | None:
+def _describe(
+    document: Document, analysis: Analysis, written: str, operands: Operands
+) -> SignatureHelp | None:
     instr, signature, supplied = operands
     if signature is None and instr.op.imm != Imm.NONE and instr.op is not ops.SELECT:
         return None
-    named, results = named_operands(analysis, instr, signature)
+    named, results = named_operands(analysis, instr, signature, document)
     label = f"{written} ["
     spans: list[tuple[int, int]] = []
     for operand in named:
@@ -83,4 +87,6 @@ def _describe(analysis: Analysis, written: str, operands: Operands) -> Signature
         label += operand
     wasi = wasi_function(analysis.module, instr.index) if instr.op.imm == Imm.FUNC else None
     description = wasi.description if wasi else instr.op.description
+    if instr.op.imm == Imm.FUNC:
+        description = describe_origin(document, analysis, Space.FUNC, instr.index) or description
     return SignatureHelp(f"{label}] → {results}", spans, supplied, description)

@@ -39,21 +39,29 @@ def describe_item(analysis: Analysis, space: IndexSpace, index: int) -> str:
         declaration = code_block(f"(type {analysis.module.types[index]})")
         return paragraphs(declaration, f"{facts}, defined by an inline signature")
     source_name = _demangled_name(analysis.module, space, index)
-    text = analysis.text
-    floor = previous_start(analysis, field)
-    if field.body_start >= 0:
-        start, end = field.offset, _header_end(text, field)
-        declaration = with_comments(text, floor, start, end, text[start:end] + ")")
-        return paragraphs(source_name, declaration, facts)
-    if field.keyword == "rec" or field.space == Space.NONE:
-        floor = field.offset
-        start, end = list_around(text, _member_span(analysis.module, space, index), field)
-    else:
-        start, end = field_extent(text, field)
     wasi = wasi_function(analysis.module, index) if space == Space.FUNC else None
     about = describe_wasi(wasi) if wasi else ""
-    declaration = with_comments(text, floor, start, end, text[start : min(end, start + _REACH)])
-    return paragraphs(source_name, declaration, facts, about)
+    return paragraphs(source_name, written_item(analysis, space, index), facts, about)
+
+
+def written_item(analysis: Analysis, space: IndexSpace, index: int) -> str:
+    """Shows the declaration of an item that a field declares, with its comments."""
+    field, text = analysis.field_of(space, index), analysis.text
+    assert field is not None
+    if field.keyword != "rec" and field.space != Space.NONE:
+        return written_field(analysis, field)
+    start, end = list_around(text, _member_span(analysis.module, space, index), field)
+    return with_comments(text, field.offset, start, end, text[start : min(end, start + _REACH)])
+
+
+def written_field(analysis: Analysis, field: Field) -> str:
+    """Shows a field with its comments, and without a function's body."""
+    text, floor = analysis.text, previous_start(analysis, field)
+    if field.body_start >= 0:
+        start, end = field.offset, _header_end(text, field)
+        return with_comments(text, floor, start, end, text[start:end] + ")")
+    start, end = field_extent(text, field)
+    return with_comments(text, floor, start, end, text[start : min(end, start + _REACH)])
 
 
 def describe_definition(analysis: Analysis, field: Field) -> str:

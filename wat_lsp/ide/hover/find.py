@@ -10,6 +10,7 @@ from wat_lsp.ide.hover.declarations import (
     describe_wasi,
     wasi_function,
 )
+from wat_lsp.ide.hover.exports import describe_origin
 from wat_lsp.ide.hover.glossary import GLOSSARY, sense_in_place
 from wat_lsp.ide.hover.instructions import CodeDescriber, describe_operator
 from wat_lsp.ide.hover.markdown import Hover, code_block, paragraphs
@@ -88,6 +89,8 @@ def _hover_in_field(
             markdown = paragraphs(markdown, describe_address(analysis, field, token.start))
     if not markdown:
         return None
+    if item:
+        markdown = paragraphs(markdown, describe_origin(document, analysis, *item))
     declaration = analysis.field_of(*item) if item else None
     function = declaration if declaration and declaration.body_start >= 0 else None
     return Hover(token.start, token.end, markdown, function)

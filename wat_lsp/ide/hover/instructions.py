@@ -60,7 +60,8 @@ class CodeDescriber:
             facts = bullets(_block_signature(opener), _branch_rule(opener), stacks)
         else:
             is_known = UNKNOWN not in instr.effect.params + instr.effect.results
-            heading = _operator(self._analysis, instr, instr.effect if is_known else None)
+            effect = instr.effect if is_known else None
+            heading = _operator(self._analysis, instr, effect, self._document)
             summary, facts = op.description, stacks
         encoded = None if function_errors(self._analysis, self._index) else instr
         return paragraphs(heading, summary, facts, _encoding(op, encoded))
@@ -111,8 +112,13 @@ def _branch_rule(opener: Instr) -> str:
     return f"A branch to its {target} {load}"
 
 
-def _operator(analysis: Analysis | None, instr: Instr, effect: Signature | None = None) -> str:
-    operands, results = named_operands(analysis, instr, effect)
+def _operator(
+    analysis: Analysis | None,
+    instr: Instr,
+    effect: Signature | None = None,
+    document: Document | None = None,
+) -> str:
+    operands, results = named_operands(analysis, instr, effect, document)
     if len(operands) > _MOST_VALUES:
         operands[:-_MOST_VALUES] = ["…"]
     if effect is not None:

@@ -5,6 +5,7 @@ from typing import Final
 
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.ide.hover.declarations import wasi_function
+from wat_lsp.ide.navigation.exports import defining_export
 from wat_lsp.ide.navigation.items import locals_of
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import Instr
@@ -12,6 +13,7 @@ from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import spell_id
 from wat_lsp.wasm.types import Signature, spell_stack
+from wat_lsp.workspace.document import Document
 
 # What the last operands are for, by a part of the instruction's name. The first match counts.
 _ROLES: Final = {
@@ -59,7 +61,7 @@ _IS_PLAIN: Final = re.compile(r"[ifv]\d|ref\.eq$")
 
 
 def named_operands(
-    analysis: Analysis | None, instr: Instr, signature: Signature | None
+    analysis: Analysis | None, instr: Instr, signature: Signature | None, document: Document | None
 ) -> tuple[list[str], str]:
     """Returns each operand as `name: type`, and the results in brackets.
 
@@ -70,12 +72,14 @@ def named_operands(
     else:
         params, results = instr.op.spell_signature().split(" → ")
         types = [word for word in params.strip("[]").split() if word != "…"]
-    names = _operand_names(analysis, instr, len(types))
+    names = _operand_names(document, analysis, instr, len(types))
     pairs = zip(names, types, strict=True)
     return [f"{name}: {type}" if name else type for name, type in pairs], results
 
 
-def _operand_names(analysis: Analysis | None, instr: Instr, count: int) -> list[str]:
+def _operand_names(
+    document: Document | None, analysis: Analysis | None, instr: Instr, count: int
+) -> list[str]:
     names: list[str] = []
     if (
         analysis
@@ -84,8 +88,11 @@ def _operand_names(analysis: Analysis | None, instr: Instr, count: int) -> list[
     ):
         names = [local.name and spell_id(local.name) for local in locals_of(analysis, field)]
         wasi = wasi_function(analysis.module, instr.index)
-        if wasi and len(wasi.param_names) == len(names):
-            names = [own or given for own, given in zip(names, wasi.param_names, strict=True)]
+        given = list(wasi.param_names) if wasi else []
+        if found := document and defining_export(document, analysis, Space.FUNC, instr.index):
+            given = [name and spell_id(name) for name in found.parameter_names]
+        if len(given) == len(names):
+            names = [own or other for own, other in zip(names, given, strict=True)]
     elif instr.op in (ops.STRUCT_NEW, ops.STRUCT_NEW_DESC) and instr.type is not None:
         names = [member.name and spell_id(member.name) for member in instr.type.fields]
         names += ["descriptor"] if instr.op.takes_descriptor else []

@@ -32,8 +32,10 @@ def callers_size(document: Document, offset: int) -> int:
 
 def incoming_calls(document: Document, offset: int) -> Calls:
     target = _item_at(document, offset, Space.FUNC)
-    if target is None:
-        return []
+    return callers_of(target) if target else []
+
+
+def callers_of(target: Target) -> Calls:
     analysis, callee = target.analysis, target.token.index
     symbols, tables = ItemSymbols(analysis), Tables(analysis.module)
     fields = set(target.fields())

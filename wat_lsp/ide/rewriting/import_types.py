@@ -122,10 +122,12 @@ class ImportTypes:
             return []
         names.module = Module()
         names.module.groups = groups
-        FieldPrinter(names, listing := Listing(), "").types()
         source, analysis = self._source, self._analysis
+        FieldPrinter(names, listing := Listing(), source.style.unit).types()
         last = next((one for one in analysis.fields[::-1] if one.keyword in TYPE_FIELDS), None)
-        text = source.separator((last or self._field).offset).join(listing.lines)
+        separator = source.separator((last or self._field).offset)
+        lines = [line.removeprefix(source.style.unit) for line in listing.lines]
+        text = "".join([line if line == ")" else separator + line for line in lines]).lstrip()
         if last is not None:
             return [add_field_after(source, last, text)]
         return [source.insert_before(place_before(source, analysis, self._field), text)]

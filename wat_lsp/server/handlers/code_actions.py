@@ -23,7 +23,7 @@ from wat_lsp.server.diagnostics import to_json
 from wat_lsp.server.errors import DocumentChanged, RequestFailed
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.jobs import Snapshot
-from wat_lsp.server.other_files import edits_by_path, run_across, workspace_edit
+from wat_lsp.server.other_files import edits_by_path, searching, workspace_edit
 from wat_lsp.server.running.offers import run_actions
 from wat_lsp.server.scheduler import is_quick
 from wat_lsp.server.server import WatServer
@@ -154,8 +154,9 @@ async def _find_edit(server: WatServer, title: str, place: Any) -> dict[str, Any
     if version != file.version:
         raise DocumentChanged()
     job = partial(_edits, start, end, only or [], at, title)
-    cost = max(file.document.length, cost)
-    worked = await run_across(server, file, job, cost, Path(exporter) if exporter else None, title)
+    async with searching(server, Path(exporter) if exporter else None) as search_cost:
+        cost = max(file.document.length, cost) + search_cost
+        worked = await server.scheduler.run_on(file, job, cost, title=title)
     if worked is None:
         raise RequestFailed("this action no longer applies")
     command = selection_command(server, file, worked)

@@ -10,8 +10,11 @@ from wat_lsp.ide.completion.signature_help import signature_help
 from wat_lsp.ide.completion.snippets import Snippet
 from wat_lsp.ide.features import features_at
 from wat_lsp.ide.hover.declarations import describe_item
+from wat_lsp.ide.hover.exports import describe_origin
+from wat_lsp.ide.hover.markdown import paragraphs
 from wat_lsp.server.positions import Encoding, Positions
 from wat_lsp.server.server import WatServer
+from wat_lsp.server.text_edits import text_edits
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.wasm.spaces import SPACES, Space
 
@@ -62,7 +65,10 @@ def completion(server: WatServer, params: types.CompletionParams) -> dict[str, A
             item["textEditText"] = text
         if has_label_details and entry.detail:
             item["labelDetails"] = {"description": entry.detail}
-        if 0 <= entry.kind <= Space.TYPE:
+        if entry.other_edits:
+            edits = list(entry.other_edits)
+            item["additionalTextEdits"] = text_edits(file.document.text, file.positions, edits)
+        if 0 <= entry.kind <= Space.TYPE and entry.number >= 0:
             item["data"] = [file.uri, found.start, entry.kind, entry.number]
         items.append(item)
     if has_snippets:
@@ -76,9 +82,13 @@ def resolve(server: WatServer, item: types.CompletionItem) -> Any:
     """Adds an item's declaration, with its comment."""
     match item.data:
         case [str(uri), int(offset), int(space), int(index)] if uri in server.files:
-            analysis = server.file(uri).document.analysis_at(offset)
+            document = server.file(uri).document
+            analysis = document.analysis_at(offset)
             if analysis and 0 <= space <= Space.TYPE and analysis.field_of(SPACES[space], index):
-                declaration = describe_item(analysis, SPACES[space], index)
+                declaration = paragraphs(
+                    describe_item(analysis, SPACES[space], index),
+                    describe_origin(document, analysis, SPACES[space], index),
+                )
                 documentation = server.abilities.completion_documentation(declaration)
                 return {**server.converter.unstructure(item), "documentation": documentation}
     return item

@@ -1,0 +1,1 @@
+"""The editing features whose answers reach into other files."""
