@@ -107,14 +107,14 @@ def test_code_lenses(client, text):
     uri = client.open(text)
     lenses = ask(client, uri, "codeLens")
     assert not any("command" in lens for lens in lenses)
-    commands = [client.request("codeLens/resolve", lens)["command"] for lens in lenses[-10:]]
+    commands = [client.request("codeLens/resolve", lens)["command"] for lens in lenses[-11:]]
     titles = [command["title"] for command in commands]
     assert titles[:4] == ["2 references", "StackIR", "Size", "MIR"]
-    assert titles[4:7] == ["▶ Run", "5 bytes, 3 optimized", "no references, exported"]
+    assert titles[4:8] == ["▶ Run", "Profile", "5 bytes, 3 optimized", "no references, exported"]
     assert [client.source(uri, use["range"]) for use in commands[0]["arguments"][2]] == [NAME] * 2
     assert (
         "unreachable"
-        in client.command(commands[7]["command"], **commands[7]["arguments"][0] | {"show": False})[
+        in client.command(commands[8]["command"], **commands[8]["arguments"][0] | {"show": False})[
             "text"
         ]
     )
