@@ -1,6 +1,6 @@
 """Times every command and view, with its peak memory, beside the native tool that does the same.
 
-usage: python -m benchmarks.commands FILE... [--only ROW,...] [--budget SECONDS]
+usage: python -m benchmarks.commands FILE... [--only "ROW;..."] [--budget SECONDS]
        python -m benchmarks.commands --targets TEXT.wat BINARY.wasm
 
 Each file is a valid module, as text or as a binary. Use the compiled build on a quiet Linux
@@ -9,6 +9,7 @@ machine, with wasm-tools and wasm-opt on PATH.
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import statistics
@@ -29,7 +30,8 @@ COMMANDS = {
     "check": ("check IN", "wasm-tools validate IN"),
     "build": ("build IN -o OUT", "wasm-tools parse IN -o OUT"),
     "build -O": ("build -O IN -o OUT", "wasm-opt -all -Oz IN -o OUT"),
-    "print": ("print IN", "wasm-tools print IN -o OUT"),
+    "print": ("print IN", "wasm-tools print IN"),
+    "print, beside -o": ("print IN", "wasm-tools print IN -o OUT"),  # which buffers its lines
     "print --fold": ("print --fold IN", "wasm-tools print -f IN -o OUT"),
     "print --offsets": ("print --offsets IN", "wasm-tools print -p IN -o OUT"),
     "stackir": ("stackir IN", "wasm-opt -all --print-stack-ir IN"),
@@ -37,6 +39,8 @@ COMMANDS = {
     "mir -O": ("mir -O IN", ""),
     "size": ("size IN", "wasm-opt -all -Oz IN -o OUT"),
     "locate": ("locate IN OFFSET", ""),
+    "diff": ("diff IN IN", ""),
+    "asm --func": ("asm --func FUNC IN", ""),
     "fmt": ("fmt --check IN", ""),
 }
 # The server's commands. The first is for a binary, and the others for an open text.
@@ -48,7 +52,7 @@ VIEWS = {
     "view: treemap": ("size", {"format": "json"}),
 }
 TEXT_TARGETS = ["build", "build -O", "stackir"]
-BINARY_TARGETS = ["check", "build -O", "print"]
+BINARY_TARGETS = ["check", "build -O", "print", "print, beside -o"]
 
 
 class Cost(NamedTuple):
@@ -60,7 +64,7 @@ class Cost(NamedTuple):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--only", type=lambda rows: rows.split(","), default=[*COMMANDS, *VIEWS])
+    parser.add_argument("--only", type=lambda rows: rows.split(";"), default=[*COMMANDS, *VIEWS])
     parser.add_argument("--targets", action="store_true", help="only the rows that have a target")
     parser.add_argument("--budget", type=float, default=2, help="for repeating one row")
     parser.add_argument("--wat-lsp", type=shlex.split, default=["wat-lsp"])
@@ -95,6 +99,8 @@ def measure_row(name, path, arguments):
         words = {"IN": str(path), "OUT": f"{folder}/out"}
         if "OFFSET" in ours:
             words["OFFSET"] = middle_of_code(path)
+        if "FUNC" in ours:
+            words["FUNC"] = middle_function(path)
         commands = [arguments.wat_lsp + [words.get(word, word) for word in ours.split()]]
         if name == "size":  # or it would run wasm-opt itself
             commands[0] = ["env", "PATH=", *resolved(commands[0])]
@@ -103,7 +109,7 @@ def measure_row(name, path, arguments):
         costs = command_costs(commands, Path(folder, "printed"), arguments.budget)
     if not theirs:
         return [name, *cells(costs[0]), *[""] * 5]
-    tool = theirs.partition(" IN")[0].replace(" -all", "")
+    tool = theirs.replace(" IN", "").replace(" OUT", "").replace(" -all", "")
     ratio = f"{costs[0].wall / costs[1].wall:.2g}"
     return [name, *cells(costs[0]), tool, *cells(costs[1]), ratio]
 
@@ -116,6 +122,13 @@ def middle_of_code(path):
     sections = subprocess.check_output(["wasm-tools", "objdump", path], text=True).splitlines()
     extent = next(line for line in sections if line.split()[0] == "code").split("|")[1]
     return hex(sum(int(bound, 16) for bound in extent.split("-")) // 2)
+
+
+def middle_function(path):
+    """Returns an index among the functions that have code."""
+    printed = subprocess.check_output(["wasm-tools", "print", "--skeleton", path], text=True)
+    indices = re.findall(r"^  \(func .*?\(;(\d+);\)", printed, re.M)
+    return indices[len(indices) // 2]
 
 
 def cells(cost):
