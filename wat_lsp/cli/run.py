@@ -13,7 +13,7 @@ from wat_lsp.cli.shared.arguments import PATH
 from wat_lsp.cli.shared.batch import run_on_inputs
 from wat_lsp.cli.shared.console import Failure, complain, printable, wants_color, write, write_error
 from wat_lsp.cli.shared.inputs import InputFile
-from wat_lsp.cli.shared.loading import load_only_module
+from wat_lsp.cli.shared.loading import load_subjects
 from wat_lsp.run.buffers import names_file, parse_read, parse_write, spell_buffer
 from wat_lsp.run.counts import Profile
 from wat_lsp.run.launch import launch
@@ -111,7 +111,7 @@ def command(
     timeout: float | None,
     wasm: tuple[dict[str, Any], ...],
 ) -> None:
-    """Run a WASI program, or call one function, on Wasmtime.
+    """Run a WASI program, or call one function of a module or a component, on Wasmtime.
 
     The ARGs are the program's command line, or the function's arguments as wat literals. --dir,
     --env and --write with @FILE go before FILE, and with them --preload, --write and --read do too.
@@ -206,4 +206,4 @@ def _show(event: Output | StoodIn | InputWanted) -> None:
 
 
 def _check(found: InputFile) -> None:
-    load_only_module(found)
+    load_subjects(found)

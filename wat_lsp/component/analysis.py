@@ -12,7 +12,7 @@ from wat_lsp.component.cursor import Misfit
 from wat_lsp.component.extents import Extent, find_extents
 from wat_lsp.component.fields import Boundary, Definition, FieldReader
 from wat_lsp.component.linking import Linker
-from wat_lsp.component.model import Link
+from wat_lsp.component.model import Link, Member
 from wat_lsp.component.own_text import OwnText, TooLarge
 from wat_lsp.component.resolution import ItemMention
 from wat_lsp.component.verdict import Inquiry, Place
@@ -42,6 +42,7 @@ class Component:
         self.unread_names: set[str] = set()
         self.misfits: list[Misfit] = []
         self.links: list[Link] = []
+        self.exports: dict[str, Member] = {}
         self.is_balanced = False  # outside its modules
         self._boundaries: list[Boundary] = []
         self._link_errors: tuple[list[object], list[Diagnostic]] | None = None
@@ -60,6 +61,7 @@ class Component:
             reader = FieldReader(source, pool, root)
             self.root, self.modules, self.links = reader.root, reader.modules, reader.links
             self.mentions, self.unread_names = reader.names.mentions, reader.names.unread
+            self.exports = reader.names.scope.exports
             self.misfits, self._boundaries = reader.misfits, reader.boundaries
         self._report_syntax(own_text, [node for node in own_text.roots if node is not root])
 

@@ -70,7 +70,7 @@ class FieldReader:
         self._source = source
         self._pool = pool
         self._references = References(source, names, self.links)
-        self._types = ValueTypes(names)
+        self._types = ValueTypes(source, names)
         self._canon = CanonReader(self._references, self._types)
         self._core_types = CoreTypes(source, names, pool.options)
         self._siblings: list[Definition] = []

@@ -116,6 +116,9 @@ class FuncShape:
 
     params: tuple[ValType, ...]
     results: tuple[ValType, ...]
+    # For the user who runs it: the types as they are written, and the parameters' names.
+    written_params: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    written_results: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(eq=False)

@@ -1,12 +1,15 @@
 """Reads the component model's value and function types, into their shapes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Final
 
+from wat_lsp.analysis.embedding.source import OuterSource
 from wat_lsp.component import abi
 from wat_lsp.component.cursor import Cursor
 from wat_lsp.component.resolution import Resolver
 from wat_lsp.component.sorts import Sort
+from wat_lsp.syntax.tree import Node
 from wat_lsp.text.scanner import Token
 from wat_lsp.wasm.types import VALUE_TYPES, ValType
 
@@ -29,7 +32,8 @@ def core_value_type(cursor: Cursor) -> ValType:
 
 
 class ValueTypes:
-    def __init__(self, names: Resolver) -> None:
+    def __init__(self, source: OuterSource, names: Resolver) -> None:
+        self._source = source
         self._names = names
 
     def value_type(self, cursor: Cursor) -> object:
@@ -83,7 +87,19 @@ class ValueTypes:
         """Reads a function type's parameters and result, and returns its shape."""
         cursor.word(("async",))
         params = self._each(cursor, "param", self._labelled)
-        return abi.func_shape(params, self.clause(cursor, "result"))
+        shape = abi.func_shape(params, self.clause(cursor, "result"))
+        clauses = [one.children for one in cursor.node.children if one.keyword == "param"]
+        results = [one.children for one in cursor.node.children if one.keyword == "result"]
+        return shape and replace(
+            shape,
+            written_params=tuple(
+                (self._written(one[1])[1:-1], self._written(one[-1])) for one in clauses
+            ),
+            written_results=tuple(self._written(one[-1]) for one in results),
+        )
+
+    def _written(self, node: Node) -> str:
+        return " ".join(self._source.word(node).split())
 
     def clause(self, cursor: Cursor, keyword: str) -> object:
         """Reads `(keyword type)`, if it is there."""

@@ -11,9 +11,9 @@ PROPOSALS: Final = (
     "threads", "tail_call", "multi_memory", "memory64", "relaxed_simd", "exceptions", "gc",
     "relaxed_simd_deterministic", "function_references", "wide_arithmetic", "custom_page_sizes",
 )  # fmt: skip
-# These are on only where nothing is compiled. Stack switching is not among them: with it, making an
-# engine aborts the process on a platform that lacks it, such as Windows.
-_FOR_VALIDATION: Final = (
+# These are on only for components, and for validating. Stack switching is not among them: with it,
+# making an engine aborts the process on a platform that lacks it, such as Windows.
+_FOR_COMPONENTS: Final = (
     "compact_imports", "component_model", "component_model_map",
     "component_model_implements", "component_model_canonical_names", "component_model_accessors",
     "component_model_async", "component_model_more_async_builtins",
@@ -23,10 +23,13 @@ _FOR_VALIDATION: Final = (
 
 @functools.cache
 def engine(
-    optimize: bool = False, interruptible: bool = False, canonical_nans: bool = False
+    optimize: bool = False,
+    interruptible: bool = False,
+    canonical_nans: bool = False,
+    components: bool = False,
 ) -> wasmtime.Engine:
-    """Returns the engine that compiles and runs modules."""
-    config = _configuration(PROPOSALS)
+    """Returns the engine that compiles and runs modules, or else components."""
+    config = _configuration(PROPOSALS + _FOR_COMPONENTS if components else PROPOSALS)
     config.parallel_compilation = optimize
     config.cranelift_opt_level = "speed" if optimize else "none"
     config.cranelift_nan_canonicalization = canonical_nans
@@ -37,7 +40,7 @@ def engine(
 @functools.cache
 def validating_engine() -> wasmtime.Engine:
     """Returns an engine with every proposal on that works on all platforms."""
-    config = _configuration(PROPOSALS + _FOR_VALIDATION)
+    config = _configuration(PROPOSALS + _FOR_COMPONENTS)
     config.parallel_compilation = False
     return wasmtime.Engine(config)
 

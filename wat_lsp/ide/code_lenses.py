@@ -9,6 +9,7 @@ from wat_lsp.analysis.field import Field
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.diagnostics.wording import count
 from wat_lsp.ide.budget import is_affordable
+from wat_lsp.ide.features import runnables_of
 from wat_lsp.ide.navigation.target import Target
 from wat_lsp.ide.runnables import Runnables, steppable
 from wat_lsp.syntax.edits import LINE_BREAK
@@ -19,6 +20,7 @@ from wat_lsp.views.stored import AnalysedText
 from wat_lsp.views.subject import Subject
 from wat_lsp.wasm.module import Mode
 from wat_lsp.wasm.spaces import IndexSpace, Space
+from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
 from wat_lsp.workspace.settings import Settings
 
@@ -71,6 +73,12 @@ def code_lenses(
             lenses += [Lens(head.start, head.end, (Figure.DEBUG,)) for head in heads]
     run = (Figure.RUN, Figure.DEBUG, Figure.PROFILE) if can_debug else (Figure.RUN, Figure.PROFILE)
     runs_functions = settings.code_lens_run and document.only_module() is not None
+    if settings.code_lens_run and document.kind is Kind.COMPONENT:
+        places = {(one.start, one.end) for one in runnables_of(document).all()}
+        lenses += [
+            Lens(start, end, (Figure.RUN, Figure.RESULT) if start in results else (Figure.RUN,))
+            for start, end in sorted(places)[:MOST_LENSES]
+        ]
     total = 0
     for analysis in document.analyses():
         runnables = Runnables(analysis)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.ide import script_features
@@ -18,8 +18,13 @@ from wat_lsp.ide.navigation.references import references_at
 from wat_lsp.ide.navigation.rename import prepare_rename, rename
 from wat_lsp.ide.navigation.symbols import Symbol, document_symbols
 from wat_lsp.ide.navigation.target import target_at
+from wat_lsp.ide.runnables import Runnables
 from wat_lsp.wasm.source import Span
+from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
+
+if TYPE_CHECKING:
+    from wat_lsp.ide.component.runnables import ComponentRunnables
 
 
 class Features(Protocol):
@@ -55,6 +60,15 @@ def outline(document: Document, with_members: bool = True) -> list[Symbol]:
 
         return component_outline(document, with_members)
     return document_symbols(document, with_members)
+
+
+def runnables_of(document: Document) -> Runnables | ComponentRunnables:
+    """Returns the functions that can be run of a document that is not a script."""
+    if document.kind is Kind.COMPONENT:
+        from wat_lsp.ide.component.runnables import ComponentRunnables
+
+        return ComponentRunnables(document.components()[0], document.text)
+    return Runnables(document.analyses()[0])
 
 
 class _CoreFeatures:

@@ -37,10 +37,12 @@ class Runnable:
     reads_command_line: bool
     runs_by_itself: bool  # as the start function of a module that has no `_start`
     has_memory: bool  # its module has
+    is_of_component: bool = False
 
     @property
     def label(self) -> str:
-        return self.name if self.name and self.name.isprintable() else spell_string(self.name)
+        name = self.name.rpartition("#")[2] if self.is_of_component else self.name
+        return name if name and name.isprintable() else spell_string(name)
 
     @property
     def takes_buffers(self) -> bool:
@@ -101,21 +103,9 @@ class Runnables:
         return self.named(only) or (None if start is None else self.named(str(start)))
 
     def examples(self, function: Runnable) -> list[str]:
-        """Returns the arguments in the `;; run: 2 3` lines of the comment above a function.
-
-        One that would put a file into memory is left out, since a checkout grants nothing.
-        """
-        from wat_lsp.run.buffers import reads_file  # editing needs none of the rest
-
         field = self._analysis.field_of(Space.FUNC, function.index)
         assert field is not None
-        before = self._analysis.text[max(field.offset - _REACH, 0) : field.offset]
-        *above, indent = LINE_BREAK.split(before.lstrip("\ufeff"))
-        found: list[str] = []
-        while not indent.strip() and above and (line := above.pop().strip()).startswith(";;"):
-            if (example := _EXAMPLE.fullmatch(line)) and not reads_file(example[1]):
-                found.insert(0, example[1].strip())
-        return found
+        return examples_above(self._analysis.text, field.offset)
 
     def _describe(self, field: Field) -> Runnable:
         module, index = self._analysis.module, field.index
@@ -137,6 +127,21 @@ class Runnables:
             index == module.start and START not in self._by_export,
             bool(module.memories),
         )
+
+
+def examples_above(text: str, offset: int) -> list[str]:
+    """Returns the arguments in the `;; run: 2 3` lines of the comment above a function.
+
+    One that would put a file into memory is left out, since a checkout grants nothing.
+    """
+    from wat_lsp.run.buffers import reads_file  # editing needs none of the rest
+
+    *above, indent = LINE_BREAK.split(text[max(offset - _REACH, 0) : offset].lstrip("\ufeff"))
+    found: list[str] = []
+    while not indent.strip() and above and (line := above.pop().strip()).startswith(";;"):
+        if (example := _EXAMPLE.fullmatch(line)) and not reads_file(example[1]):
+            found.insert(0, example[1].strip())
+    return found
 
 
 def steppable(script: Script) -> list[tuple[int, Command]]:

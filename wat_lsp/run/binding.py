@@ -90,7 +90,7 @@ def compile_module(engine: wasmtime.Engine, binary: bytes) -> wasmtime.Module:
         module, errors = read_module(binary)
         for proposal in [] if errors else needed_proposals(module, _LACKING):
             raise CannotRun(_LACKING[proposal], 1) from None
-        raise CannotRun(f"Wasmtime cannot run this module: {_cause(error)}", 1) from None
+        raise CannotRun(f"Wasmtime cannot run this module: {cause_of(error)}", 1) from None
 
 
 def function_type(signature: Signature) -> wasmtime.FuncType:
@@ -257,11 +257,17 @@ def failure_of(store: wasmtime.Store, error: wasmtime.Trap | wasmtime.WasmtimeEr
     (ffi.wasm_trap_trace if is_trap else ffi.wasmtime_error_wasm_trace)(error.ptr(), trace.vec)
     found = [wasmtime.Frame._from_ptr(trace.vec.data[at], trace) for at in range(trace.vec.size)]
     frames = tuple(
-        RawFrame(one.module_name or "", one.func_index, one.func_offset) for one in found
+        RawFrame(
+            one.module_name or "",
+            one.func_index,
+            one.func_offset,
+            one.module_offset - one.func_offset,
+        )
+        for one in found
     )
     context, exception = store._context(), ffi.wasmtime_exnref_t()
     if not ffi.wasmtime_context_take_exception(context, exception):
-        cause = _cause(error)
+        cause = cause_of(error)
         return WasmFailure(_kind_of_failure(error, cause, frames), cause, frames)
     thrown = _thrown(store, exception)
     return WasmFailure(FailureKind.EXCEPTION, "uncaught exception", frames, thrown)
@@ -290,7 +296,7 @@ def is_same_tag(store: wasmtime.Store, one: wasmtime.Tag, other: wasmtime.Tag) -
     return ffi.wasmtime_tag_eq(store._context(), one._tag, other._tag)
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     """Returns Wasmtime's chain of causes in one line, without its backtrace."""
     head, _, rest = str(error).partition("\n\nCaused by:\n")
     causes = [re.sub(r"^\s*(\d+: )?", "", line) for line in rest.splitlines() if line.strip()]

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
+import wasmtime
+
 from wat_lsp.engine import configuration
 from wat_lsp.run import binding, image
 from wat_lsp.run.binding import FailureKind
@@ -64,14 +66,19 @@ def run_announced(
     request = host.request
     started = Started(entry.spelled, describe_linking(request, units))
     announce(started)
-    if request.timeout is not None:
-        host.store.set_epoch_deadline(1)
-        call_later(request.timeout, host.store.engine.increment_epoch)
-    limit_process(request)
+    begin_limits(host.store, request)
     outcome = run_program(host, units, entry)
     names = {frame.source for frame in outcome.frames}
     others = tuple(one.loaded.source for one in units[:-1] if one.loaded.source.name in names)
     return replace(outcome, call=started.call, stand_ins=started.stand_ins, sources=others)
+
+
+def begin_limits(store: wasmtime.Store, request: Request) -> None:
+    """Starts the time of a program that is compiled, and caps its process."""
+    if request.timeout is not None:
+        store.set_epoch_deadline(1)
+        call_later(request.timeout, store.engine.increment_epoch)
+    limit_process(request)
 
 
 def limit_process(request: Request, stores: int = 1) -> None:

@@ -204,7 +204,7 @@ class WasmHost:
             values = [f"({', '.join(map(spell_value, payload))})"] if payload else []
             message = " ".join([message, *names[-1:], *values])
         elif failure.kind is FailureKind.OVER_CAP:
-            message += f"; {self._describe_cap()}"
+            message += f"; {describe_cap(self.request)}"
         return Fault(failure.kind, message, failure.message, frames)
 
     def _memories_to_import(self, importer: image.Image) -> list[AsExtern]:
@@ -238,15 +238,11 @@ class WasmHost:
             return  # its exporter has declared a lower maximum
         self.refused_growth = (
             f"`{'memory' if is_memory else 'table'}.grow` returned -1, "
-            f"since it needs {wanted * unit_bytes:,} bytes; {self._describe_cap()}"
+            f"since it needs {wanted * unit_bytes:,} bytes; {describe_cap(self.request)}"
         )
         if not self._has_noted_cap:
             self._has_noted_cap = True
             self.write("stderr", f"wat-lsp: {self.refused_growth}\n".encode())
-
-    def _describe_cap(self) -> str:
-        option = self.request.option_names.memory_limit
-        return f"the cap is {self.request.memory_limit:,} bytes, and {option} raises it"
 
     def _from_math(self, unit: Unit, entry: Import) -> AsExtern:
         module = unit.loaded.module
@@ -291,6 +287,11 @@ class WasmHost:
             is_shared = entry.space != Space.FUNC
             items[entry] = self._made.setdefault(import_key(entry), item) if is_shared else item
         return items
+
+
+def describe_cap(request: Request) -> str:
+    option = request.option_names.memory_limit
+    return f"the cap is {request.memory_limit:,} bytes, and {option} raises it"
 
 
 def _reword(message: str) -> str:

@@ -45,6 +45,7 @@ class RawFrame(NamedTuple):
     module: str  # the label of its image
     function: int
     offset: int  # in bytes, from the function's locals
+    function_start: int = 0  # of those locals, in the binary that was compiled
 
 
 def add_common_memory(module: Module, pages: int) -> int:

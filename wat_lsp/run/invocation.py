@@ -31,7 +31,9 @@ def find_entry(module: Module, request: Request) -> Entry:
     name, exports = request.invoke, exported_functions(module)
     if name is None and START not in exports:
         if module.start is None:
-            advice = f"name a function with {request.option_names.invoke}{_list_exports(module)}"
+            advice = (
+                f"name a function with {request.option_names.invoke}{list_exports(list(exports))}"
+            )
             raise CannotRun(f"there is no `{START}`, so {advice}")
         return Entry("start", None, [])
     name = START if name is None else name
@@ -57,7 +59,7 @@ def find_function(module: Module, name: str) -> int:
         return choices[name]
     exports = exported_functions(module)
     spelled = [spell_id(func.name) for func in module.funcs if func.name]
-    advice = did_you_mean(near_names(name, [*exports, *spelled])) or _list_exports(module)
+    advice = did_you_mean(near_names(name, [*exports, *spelled])) or list_exports(list(exports))
     raise CannotRun(f"no function is called {quote(name)}{advice}")
 
 
@@ -81,13 +83,12 @@ def _names(module: Module, space: IndexSpace) -> dict[str, int]:
     return named | numbers | spelled | exports
 
 
-def _list_exports(module: Module) -> str:
+def list_exports(names: list[str], owner: str = "module") -> str:
     """Returns the end of a message that lists the exported functions."""
-    names = list(exported_functions(module))
     if not names:
-        return "; the module exports no function"
+        return f"; the {owner} exports no function"
     rest = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return f"; the module exports {', '.join(map(quote, names[:_MOST_LISTED]))}{rest}"
+    return f"; the {owner} exports {', '.join(map(quote, names[:_MOST_LISTED]))}{rest}"
 
 
 def _read_arguments(func: Func, name: str, words: Sequence[str]) -> list[WasmValue]:

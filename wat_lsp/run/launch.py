@@ -30,6 +30,7 @@ from wat_lsp.run.records import (
     timed_out,
 )
 from wat_lsp.system.child import Cancellation, Child, Crashed, NoChild, Pipe, Send, TimedOut
+from wat_lsp.workspace.contents import Kind, kind_of
 
 Listener = Callable[[Output | StoodIn | InputWanted], None]
 # A program that computes stops itself at the timeout, and says where. One that waits is killed.
@@ -218,6 +219,8 @@ def _work(request: Request, listener: Listener | None, is_counted: bool, pipe: P
     # These import Wasmtime.
     if is_counted:
         from wat_lsp.run.profiling import profile as execute
+    elif kind_of(request.source.content) is Kind.COMPONENT:
+        from wat_lsp.run.components.execution import execute
     else:
         from wat_lsp.run.execution import execute
     try:

@@ -165,6 +165,10 @@ def describe_stand_ins(links: Sequence[Links]) -> str | None:
         for one in links
         for entry in one.supplied_by(Supplier.STAND_IN)
     ]
+    return list_stand_ins(made)
+
+
+def list_stand_ins(made: list[str]) -> str | None:
     names = list(dict.fromkeys(made))
     rest = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
     listed = ", ".join(names[:_MOST_LISTED])

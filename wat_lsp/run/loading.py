@@ -9,7 +9,7 @@ from wat_lsp.run.records import CallFrame, CannotRun, NamedSource
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.views.function_names import function_names
 from wat_lsp.views.reading import read_subjects
-from wat_lsp.views.refusals import Rejected, component_refusal
+from wat_lsp.views.refusals import Rejected
 from wat_lsp.views.stored import BinaryFile, StoredModule, TextFile
 from wat_lsp.views.subject import describe_errors
 from wat_lsp.wasm.code import Instr, sole_literal
@@ -63,9 +63,11 @@ def load_module(source: NamedSource, build: Build | None = None) -> LoadedModule
     """Reads and checks a module. Raises CannotRun if it has errors."""
     content = source.content
     if kind_of(content) is Kind.COMPONENT:
-        raise CannotRun(component_refusal("run or debug"))
+        raise CannotRun(
+            "this is a component: it can be run, but not debugged, profiled or preloaded"
+        )
     try:
-        (subject,) = read_subjects(content, options=_options(source))
+        (subject,) = read_subjects(content, options=options_of(source))
     except Rejected as rejected:
         lines = LineIndex(content) if isinstance(content, str) else None
         raise CannotRun(describe_errors("the module", rejected.errors, lines), 1, source) from None
@@ -82,13 +84,13 @@ def load_named(source: NamedSource, build: Build | None = None) -> LoadedModule:
 
 def read_declarations(source: NamedSource) -> tuple[Module, bool]:
     """Returns a module that may have errors, and whether none can have hidden an item."""
-    content, options = source.content, _options(source)
+    content, options = source.content, options_of(source)
     stored = (
         TextFile(content, options) if isinstance(content, str) else BinaryFile(content, options)
     )
     return stored.declarations(), not stored.declaration_errors()
 
 
-def _options(source: NamedSource) -> CheckOptions:
+def options_of(source: NamedSource) -> CheckOptions:
     features = source.features
     return ERRORS_ONLY if features is None else CheckOptions(features, ERRORS_ONLY.lints)

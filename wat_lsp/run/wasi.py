@@ -70,7 +70,7 @@ class Wasi:
     on_input: Callable[[bytes], None] | None = None
 
     def __init__(self, store: wasmtime.Store, request: Request, write: Write | None) -> None:
-        store.set_wasi(_grants(request, write))
+        store.set_wasi(grants(request, write))
         self._store = store
         self._unread = bytearray()  # of what `ask` has returned
         self._linker = wasmtime.Linker(store.engine)
@@ -196,7 +196,8 @@ def _exit(status: int) -> None:
     raise ProgramExit(status)
 
 
-def _grants(request: Request, write: Write | None) -> wasmtime.WasiConfig:
+def grants(request: Request, write: Write | None) -> wasmtime.WasiConfig:
+    """Returns what a store may use. Without `write`, that includes this process's streams."""
     wasi = wasmtime.WasiConfig()
     name = os.path.basename(request.source.name) if request.argv0 is None else request.argv0
     try:

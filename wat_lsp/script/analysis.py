@@ -364,7 +364,9 @@ class Script:
         elif subject.keyword in commands.ACTIONS and keyword in commands.ACTION_ASSERTIONS:
             self._action(command, subject)
             if keyword == "assert_return":
-                if not command.is_about_component:
+                if command.is_about_component:
+                    _check_component_constants(source, rest)
+                else:
                     check_values(source, node, rest, command.action, True)
                 return
         else:
@@ -386,6 +388,7 @@ class Script:
         known = target or self._latest_module
         if known and known.is_about_component:
             command.is_about_component = True
+            _check_component_constants(self._source, operands[1:])
             operands = operands[:1]
         owner = target.module if target else None
         command.action = check_action(self._source, node, operands, owner)
@@ -499,6 +502,12 @@ class Script:
                 self.commands[at].errors.append(error)
         if any(found.code in SWALLOWING_CODES for found in source.diagnostics):
             source.diagnostics = [d for d in source.diagnostics if d.code != "unclosed-paren"]
+
+
+def _check_component_constants(source: OuterSource, nodes: list[Node]) -> None:
+    from wat_lsp.script.component_constants import read_constants  # few scripts have one
+
+    read_constants(source, nodes)
 
 
 def _names(module: Node) -> list[Node]:

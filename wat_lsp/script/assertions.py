@@ -61,7 +61,9 @@ def title(text: str, command: Command) -> str:
     rest = command.node.children[2:]
     words = subject(text, command.node)
     if command.keyword == "assert_return":
-        words += " → " + ", ".join([_value(text, node) for node in rest]) if rest else " returns"
+        words += (
+            " → " + ", ".join([spell_value(text, node) for node in rest]) if rest else " returns"
+        )
     else:
         words += " " + _VERBS[command.keyword]
         words += "".join([f": {_bare(text, node)}" for node in rest if node.kind == Token.STRING])
@@ -73,14 +75,20 @@ def subject(text: str, node: Node) -> str:
     if node.keyword.startswith("assert_") and len(node.children) > 1:
         node = node.children[1]
     if node.keyword not in commands.ACTIONS:
-        return "the module"
+        return "the component" if node.keyword == "component" else "the module"
     names = [_bare(text, one) for one in node.children if one.kind in (Token.ID, Token.STRING)]
-    arguments = [_value(text, one) for one in node.children if one.kind == Token.OPEN]
+    arguments = [spell_value(text, one) for one in node.children if one.kind == Token.OPEN]
     call = f"({', '.join(arguments)})" if node.keyword == "invoke" else ""
     return _shortened(".".join(names) + call)
 
 
-def _value(text: str, node: Node) -> str:
+def spell_value(text: str, node: Node) -> str:
+    """Returns a constant or a pattern without its type."""
+    if not node.keyword.startswith(("i32.", "i64.", "f32.", "f64.", "v128.", "ref.", "either")):
+        from wat_lsp.script.component_constants import spell_constant  # few scripts have one
+
+        if spelled := spell_constant(text, node):
+            return spelled
     return " or ".join([_literal(text, option) for option in options(node)])
 
 

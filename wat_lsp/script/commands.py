@@ -47,7 +47,10 @@ class Command:
         self.name = ""  # that it gives a module or an instance, without the `$`
         self.instantiates = True  # unless it is a `module definition`
         self.target: Command | None = None  # the `module` command that it names or implies
-        self.is_about_component = False  # then it cannot be run, nor its values checked
+        self.is_about_component = (
+            False  # then only a run compares its values with the export's type
+        )
+        self.why_unchecked = ""  # if Wasmtime has given no verdict on its component
         self.action: ScriptAction | None = None
         self.thread: Node | None = None  # that it stands in
 

@@ -22,3 +22,8 @@ def native_address(pointer: Any) -> int:
 def no_finalizer() -> Any:
     """Returns a null pointer to a function that takes a pointer."""
     return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(0)
+
+
+def null_pointer(target: Any) -> Any:
+    """Returns a pointer to a ctypes type, for a native function to set."""
+    return ctypes.POINTER(target)()

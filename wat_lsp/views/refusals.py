@@ -11,9 +11,5 @@ class Rejected(Exception):
         self.reason = reason
 
 
-def component_refusal(verb: str) -> str:
-    return f"this is a component, and wat-lsp can {verb} only a core module; use `wasmtime run`"
-
-
 class NoSubject(Exception):
     """A refusal to work on what the user pointed at. The message says why."""

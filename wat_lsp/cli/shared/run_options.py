@@ -12,7 +12,6 @@ from wat_lsp.cli.shared.inputs import STDIN, InputFile
 from wat_lsp.cli.shared.loading import options_for
 from wat_lsp.diagnostics.suggest import did_you_mean, near_names
 from wat_lsp.run.records import MEMORY_LIMIT, NamedSource, UnknownImports
-from wat_lsp.views.refusals import component_refusal
 from wat_lsp.workspace.contents import Kind
 
 _SECONDS: Final = {"": 1, "s": 1, "ms": 1e-3, "us": 1e-6, "m": 60, "h": 3600}
@@ -101,9 +100,7 @@ def preloaded(flags: Iterable[tuple[str, str]]) -> tuple[tuple[str, NamedSource]
 
 
 def source_of(found: InputFile) -> NamedSource:
-    """Returns a module's file as the source of a run. Raises Failure for any other file."""
-    if found.kind is Kind.COMPONENT:
-        raise Failure(f"{found.name}: {component_refusal('run or debug')}")
+    """Returns a module or a component as the source of a run. Raises Failure for any other file."""
     if found.kind is Kind.SCRIPT:
         raise Failure(f"{found.name}: this is a script; use `wat-lsp test`")
     if found.errors:

@@ -31,6 +31,17 @@ class UnknownImport(Exception):
     """A script's module imports a name that nothing has."""
 
 
+class WrongCall(Exception):
+    """An action cannot be made as it is written. No assertion can have expected that."""
+
+
+class Faulted(Exception):
+    """A component's instantiation or call has failed."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
 class FileFailed(Exception):
     """A file that a command needs did not start. No assertion can have expected that."""
 

@@ -1,8 +1,8 @@
 """Runs the commands of a script one at a time, in the calling process."""
 
 from dataclasses import replace
-from functools import partial
-from typing import Final
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Final
 
 import wasmtime
 
@@ -12,19 +12,30 @@ from wat_lsp.run.binding import FailureKind
 from wat_lsp.run.host import Fault, OnInstance, WasmHost
 from wat_lsp.run.records import CallFrame, CannotRun, Request, Write
 from wat_lsp.run.scripts import expectations
-from wat_lsp.run.scripts.instances import FileFailed, Instances, NoInstance, Note, UnknownImport
+from wat_lsp.run.scripts.instances import (
+    Faulted,
+    FileFailed,
+    Instances,
+    NoInstance,
+    Note,
+    UnknownImport,
+    WrongCall,
+)
 from wat_lsp.run.scripts.records import Result, Verdict
 from wat_lsp.run.scripts.units import IN_STRINGS, ScriptUnits, registered_name
 from wat_lsp.run.values import WasmValue
 from wat_lsp.run.wasi import ProgramExit, Wasi
 from wat_lsp.script import commands
 from wat_lsp.script.analysis import Script
-from wat_lsp.script.assertions import subject
+from wat_lsp.script.assertions import spell_value, subject
 from wat_lsp.script.commands import Command
 from wat_lsp.syntax.tree import Node
 from wat_lsp.text.literals import string_bytes
 from wat_lsp.text.scanner import Token
 from wat_lsp.wasm.spelling import spell_string
+
+if TYPE_CHECKING:
+    from wat_lsp.run.scripts.components import ScriptComponents
 
 UNREJECTED: Final = "assertion-does-not-fail"
 _MOST_FRAMES: Final = 8
@@ -51,10 +62,6 @@ _NOT_RUN: Final = {
 }
 
 
-class _UnsuppliedRead(Exception):
-    """A command gets a global whose value nothing supplies."""
-
-
 def plain_host(request: Request, write: Write, kind: type[WasmHost] = WasmHost) -> WasmHost:
     """Returns a host for a script that is not being debugged."""
     return kind(configuration.engine(), request, write, partial(Wasi, request=request, write=write))
@@ -68,6 +75,7 @@ class ScriptRunner:
     ) -> None:
         self.fault: str | None = None  # the trap or exception of the last command, even if expected
         self._text = script.text
+        self._script = script
         self._host = host
         self._instances = Instances(host, units, note)
 
@@ -92,11 +100,9 @@ class ScriptRunner:
             reason = _NOT_RUN["thread" if command.thread else command.keyword]
             is_inside = command.thread not in (None, command.node)
             return replace(passed, verdict=Verdict.SKIPPED, message=reason, is_explained=is_inside)
-        if command.is_about_component:
-            reason = "wat-lsp does not run components"
-            is_use = command.target is not None
-            return replace(passed, verdict=Verdict.SKIPPED, message=reason, is_explained=is_use)
         try:
+            if command.is_about_component or (command.target and command.target.is_about_component):
+                return self._run_on_component(command, passed)
             values = self._perform(command, on_instance)
         except NoInstance:
             reason = "the module that it needs could not be run"
@@ -110,10 +116,12 @@ class ScriptRunner:
             return replace(passed, verdict=Verdict.FAILED, message=message, frames=frames)
         except ProgramExit as exit:
             return self._judge_exit(command, passed, exit.status)
-        except (UnknownImport, _UnsuppliedRead) as error:
+        except (UnknownImport, WrongCall) as error:
             is_import = isinstance(error, UnknownImport)
             kind = FailureKind.LINK_ERROR if is_import else FailureKind.UNSUPPLIED
             return self._judge_fault(command, passed, Fault(kind, str(error), str(error)))
+        except Faulted as failed:
+            return self._judge_fault(command, passed, failed.fault)
         except binding.FAILURES as error:
             fault = self._host.explain(error)
             self.fault = fault.message
@@ -124,6 +132,35 @@ class ScriptRunner:
         error = command.errors[0]
         failed = replace(passed, verdict=Verdict.FAILED, message=error.message)
         return replace(failed, is_explained=error.code != UNREJECTED)
+
+    @cached_property
+    def _components(self) -> "ScriptComponents":
+        from wat_lsp.run.scripts.components import ScriptComponents  # few scripts have one
+
+        return ScriptComponents(self._script, self._host.request, self._host.write)
+
+    def _run_on_component(self, command: Command, passed: Result) -> Result:
+        if command.keyword in commands.REJECTIONS:  # whose failure is among its errors
+            if command.why_unchecked:
+                raise CannotRun(command.why_unchecked)
+            return passed
+        if command.keyword == "register":
+            raise CannotRun("Wasmtime cannot register a component")
+        node = command.node.children[1] if command.is_assertion else command.node
+        if node.keyword == "component":
+            self._components.define(command, node)
+            is_wrong = command.keyword in _ENDINGS
+            return self._failed(command, passed, "an instance") if is_wrong else passed
+        result = self._components.invoke(command, node)
+        if command.keyword == "assert_return":
+            expected = self._components.constants(command.node.children[2:])
+            is_wrong = expected != ([result] if result else [])
+        else:
+            is_wrong = command.keyword in _ENDINGS
+        if not is_wrong:
+            return passed
+        got = self._components.spell_like(result, command.node.children[2:])
+        return self._failed(command, passed, got or "a normal return")
 
     def _perform(self, command: Command, on_instance: OnInstance | None) -> list[WasmValue]:
         node = command.node
@@ -146,7 +183,7 @@ class ScriptRunner:
         export = exports[action.export.name]
         if isinstance(export, wasmtime.Global):
             if reason := self._instances.why_unreadable(command.target, action.export):
-                raise _UnsuppliedRead(reason)
+                raise WrongCall(reason)
             return [binding.global_value(store, export)]
         constants = [child for child in node.children if child.kind == Token.OPEN]
         arguments = [
@@ -206,8 +243,11 @@ class ScriptRunner:
             wanted = self._expected_message(command)
             return _ENDINGS[command.keyword] + (f" {spell_string(wanted)}" if wanted else "")
         patterns = command.node.children[2:] if command.keyword == "assert_return" else []
-        spelled = " ".join([expectations.spell_expected(self._text, one) for one in patterns])
-        return spelled or ("an instance" if command.module else "a normal return")
+        spell = spell_value if command.is_about_component else expectations.spell_expected
+        spelled = " ".join([spell(self._text, one) for one in patterns])
+        return spelled or (
+            "an instance" if command.keyword in commands.DEFINITIONS else "a normal return"
+        )
 
     def _expected_message(self, command: Command) -> str:
         last = command.node.children[-1]

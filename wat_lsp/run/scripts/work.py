@@ -1,6 +1,7 @@
 """The test of a script, as its own process does it: first a plan, then one result for each step."""
 
 import copyreg
+from bisect import bisect_right
 from collections.abc import Collection
 from functools import partial
 
@@ -34,7 +35,7 @@ def check_and_run(job: ScriptJob, parent: Parent) -> None:
     document = job.script.open()
     script, tested = document.script(), document.tested()
     assert script is not None
-    found = script.diagnostics()
+    found = script.diagnostics() + _judge_components(script)
     tested_errors = _errors(tested.document.diagnostics()) if tested else []
     steps = _steps(script, job.only)
     send(Plan([step for step, _ in steps], _errors(found), tested_errors))
@@ -59,6 +60,8 @@ def check_and_run(job: ScriptJob, parent: Parent) -> None:
     if isinstance(host, CountingHost):
         rewrite = partial(_count_if_text, host, send)
         parent.offer_counts(host.profile)
+        if script.components:
+            send("components are left out of the coverage")
     units = ScriptUnits(host.store.engine, request, script, loaded, optimizer, rewrite)
     runner = ScriptRunner(script, host, units, send)
     # Past this many, errors are no longer recorded, and a command may have one unseen.
@@ -81,6 +84,19 @@ def _count_if_text(
     elif source is not IN_STRINGS:
         return host.rewrite(loaded)
     return loaded.module
+
+
+def _judge_components(script: Script) -> list[Diagnostic]:
+    """Asks Wasmtime about the components as `check` does, and gives each command its verdict."""
+    slow_check = script.slow_check()
+    verdicts = slow_check() if slow_check else []
+    for verdict in verdicts:
+        at = bisect_right(script.commands, verdict.span.start, key=lambda one: one.node.start) - 1
+        if verdict.severity == ERROR:
+            script.commands[at].errors.append(verdict)
+        else:
+            script.commands[at].why_unchecked = verdict.message
+    return verdicts
 
 
 def _steps(script: Script, only: frozenset[int] | None) -> list[tuple[PlannedCommand, Command]]:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Final
 
 from lsprotocol import types
 
-from wat_lsp.ide.runnables import Runnable, Runnables, steppable
+from wat_lsp.ide.features import runnables_of
+from wat_lsp.ide.runnables import Runnable, steppable
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.server import WatServer
 
@@ -81,17 +82,14 @@ def result_lens(server: WatServer, file: OpenFile, offset: int) -> types.Command
 
 
 def _function_at(file: OpenFile, offset: int) -> Runnable | None:
-    module = file.document.only_module()
-    return Runnables(module).at(offset) if module else None
+    return None if file.document.script() else runnables_of(file.document).at(offset)
 
 
 def run_actions(server: WatServer, file: OpenFile, offset: int) -> list[types.Command]:
     stop = [_stop("Stop the running program", file)] if server.runs.is_busy(file.uri) else []
     if script := file.document.script():
         return stop + _script_actions(server, file, script, offset)
-    if (module := file.document.only_module()) is None:
-        return stop
-    runnables = Runnables(module)
+    runnables = runnables_of(file.document)
     function = runnables.at(offset)
     if function is None:
         return stop

@@ -12,7 +12,8 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import count, quote
-from wat_lsp.ide.runnables import Runnable, Runnables
+from wat_lsp.ide.features import runnables_of
+from wat_lsp.ide.runnables import Runnable
 from wat_lsp.run.buffers import read_call, spell_buffer, with_flags, without_flags
 from wat_lsp.run.counts import Profile
 from wat_lsp.run.launch import launch
@@ -43,7 +44,6 @@ from wat_lsp.server.running.supervision import RunText, read_content, supervise
 from wat_lsp.server.runs import Running
 from wat_lsp.server.server import WatServer
 from wat_lsp.text.lines import LineIndex
-from wat_lsp.views.refusals import component_refusal
 from wat_lsp.wasm.source import FILE_START, Span
 from wat_lsp.workspace.contents import Kind
 
@@ -122,8 +122,6 @@ async def run_function(server: WatServer, argument: CommandArgument) -> dict[str
 
 def _module_text(server: WatServer, argument: CommandArgument) -> RunText:
     text = RunText(server, argument)
-    if text.file.document.kind is Kind.COMPONENT:
-        raise RequestFailed(component_refusal("run or debug"))
     if text.file.document.kind is Kind.SCRIPT:
         raise RequestFailed("this is a script: test it instead")
     return text
@@ -135,7 +133,7 @@ def _offset(file: OpenFile, argument: CommandArgument) -> int | None:
 
 
 def _functions(offset: int | None, lines: dict[str, str], file: Snapshot) -> dict[str, Any]:
-    runnables, positions = Runnables(file.document.analyses()[0]), file.positions
+    runnables, positions = runnables_of(file.document), file.positions
     functions, likeliest = runnables.all(), runnables.likeliest(offset)
     return {
         "selected": functions.index(likeliest) if likeliest else None,
@@ -156,13 +154,16 @@ def _functions(offset: int | None, lines: dict[str, str], file: Snapshot) -> dic
 
 
 def _chosen(file: OpenFile, argument: CommandArgument) -> Runnable:
-    runnables, name = Runnables(file.document.analyses()[0]), argument.text("invoke")
+    runnables, name = runnables_of(file.document), argument.text("invoke")
     if name is None:
         function = runnables.likeliest(_offset(file, argument))
     else:
         function = runnables.named(name)
     if function is not None:
         return function
+    if file.document.kind is Kind.COMPONENT:
+        lack = quote(name) if name else "`wasi:cli/run`: put the cursor in the function to run"
+        raise RequestFailed(f"the component exports no {lack}")
     if name is None:
         raise RequestFailed("there is no `_start`: put the cursor in the function to run")
     raise RequestFailed(f"the module defines no function that is called {quote(name)}")
@@ -170,7 +171,8 @@ def _chosen(file: OpenFile, argument: CommandArgument) -> Runnable:
 
 def _arguments(server: WatServer, function: Runnable, argument: CommandArgument) -> str:
     if isinstance(argument.members.get("args"), list):
-        return shlex.join(argument.list_of("args", str) or [])
+        join = ", ".join if _takes_values(function) else shlex.join
+        return join(argument.list_of("args", str) or [])
     line = argument.text("args")
     if line is None and function.prompt(wants_buffers=True):
         line = server.runs.arguments.get((argument.uri, function.name))
@@ -184,6 +186,11 @@ def _arguments(server: WatServer, function: Runnable, argument: CommandArgument)
     return line or ""
 
 
+def _takes_values(function: Runnable) -> bool:
+    """Returns whether its line has a component's values, whose quotes are not a shell's."""
+    return function.is_of_component and not function.runs_by_itself
+
+
 def _buffers(argument: CommandArgument) -> tuple[list[str], list[str]]:
     return argument.list_of("write", str) or [], argument.list_of("read", str) or []
 
@@ -192,6 +199,8 @@ def _request(
     server: WatServer, file: OpenFile, function: Runnable, line: str, argument: CommandArgument
 ) -> Request:
     invoke = None if function.runs_by_itself else function.name
+    if _takes_values(function):
+        invoke, line = f"{invoke}({line})", ""
     try:
         call = read_call(line, *_buffers(argument), invoke, file.folder or Path())
     except CannotRun as refusal:
