@@ -93,6 +93,7 @@ def test_a_long_chain_of_files_links(put):
         ('(import "main" "_start" (func))', " (env.wat has no such export)"),
         ('(func (export "logs"))', " (env.wat has no such export; did you mean `logs`?)"),
         ('(memory (export "log") 1)', " (env.wat exports it with another type)"),
+        ('(func (export "log") (param f64))', " (env.wat exports it with another type)"),
         ("(module (fnuc", " (env.wat has errors)"),
         ("(component)", ""),
         ("PASSWORD=1", ""),
@@ -103,6 +104,15 @@ def test_a_file_that_only_has_the_name_of_a_host_module_is_left_out(put, beside,
     result = run_process("run", put("main.wat", LOGS), text=True)
     assert (result.returncode, result.stdout) == (0, "env.log(7)\n")
     assert result.stderr == f"wat-lsp: stood in for missing imports: function env.log{why}\n"
+
+
+def test_a_wrong_type_does_not_link_to_a_file_that_is_plainly_meant(project):
+    project("list.wat", '(import "alloc" "memory" (memory 2))' + LIST)
+    result = run("run", "main.wat", "--invoke", "main", "1")
+    assert (result.exit_code, "in list.wat: incompatible import type" in result.stderr) == (
+        1,
+        True,
+    )
 
 
 def test_a_listed_file_has_to_supply_its_imports(put):
@@ -150,6 +160,45 @@ def test_a_script_imports_from_files_and_stubs_their_host(project):
       (assert_return (get $env "last") (i32.const 7))"""
     result = run("test", project("all.wast", script))
     assert (result.exit_code, result.stderr) == (0, "3 passed in 1 script\n")
+
+
+@pytest.mark.parametrize("flags", [[], ["-O"]])
+def test_a_script_names_files_fills_their_memory_and_compares_it(project, flags):
+    project(
+        "text.wat",
+        """(import "alloc" "memory" (memory 1)) (import "host" "shift" (global $shift i32))
+        (func (export "raise") (param $at i32)
+          (i32.store8 (local.get $at)
+            (i32.sub (i32.load8_u (local.get $at)) (global.get $shift))))""",
+    )
+    script = """
+      (module $host (global (export "shift") i32 (i32.const 32)))
+      (assert_return (invoke $alloc "alloc" (i32.const 1)) (i32.const 16))
+      (assert_return (invoke $list "node") (i32.const 17))
+      (register "heap" $alloc)
+      (module (import "heap" "memory" (memory 1)) (data (i32.const 16) "a")
+        (func (export "peek") (result i32) (i32.load8_u (i32.const 16))))
+      (invoke $text "raise" (i32.const 16))
+      (assert_return (invoke "peek") (i32.const 65))
+      (assert_trap (invoke $alloc "alloc" (i32.const 0)) "divide by zero")"""
+    result = run("test", project("all.wast", script), *flags)
+    assert (result.exit_code, result.stderr) == (0, "4 passed in 1 script\n")
+
+
+def test_the_tested_module_is_the_instance_that_its_name_means(project):
+    calls = '(invoke "alloc" (i32.const 4)) (invoke $list "node")'
+    project(
+        "alloc.wast", calls + '(assert_return (invoke $alloc "alloc" (i32.const 1)) (i32.const 28))'
+    )
+    assert run("test", "alloc.wast").exit_code == 0
+
+
+def test_a_file_with_errors_is_reported_once(project):
+    project("alloc.wat", ALLOC.replace("i32.div_u", "f32.div"))
+    project("a.wast", '(assert_return (invoke $list "node") (i32.const 16))\n' * 3)
+    result = run("test", "a.wast", "--format", "concise")
+    assert result.stdout.count("in alloc.wat, the module has") == 1
+    assert (result.exit_code, result.stderr) == (1, "3 not run in 1 script\n")
 
 
 def test_no_assertion_expects_the_trap_of_a_file_that_starts(put):

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.component.samples import GREETER
-from tests.support.cli import run
 from tests.support.diagnostics import diagnose
 from wat_lsp.workspace.contents import Kind
 
@@ -30,10 +29,3 @@ USE = '(assert_return (invoke "greet" (record.const (field "age" u8.const 1))) (
 )
 def test_diagnostics(marked, codes):
     diagnose(marked, *codes, kind=Kind.SCRIPT)
-
-
-def test_they_are_not_run(tmp_path):
-    path = tmp_path / "a.wast"
-    path.write_text(GREETER + USE + '(module (func (export "f"))) (assert_return (invoke "f"))')
-    output = run("test", str(path)).output
-    assert "does not run components" in output and "1 passed" in output

@@ -13,11 +13,12 @@ from wat_lsp.cli.shared.arguments import PATH
 from wat_lsp.cli.shared.batch import run_on_inputs
 from wat_lsp.cli.shared.console import Failure, complain, printable, wants_color, write, write_error
 from wat_lsp.cli.shared.inputs import InputFile
-from wat_lsp.cli.shared.loading import load_subjects
+from wat_lsp.cli.shared.loading import options_for
 from wat_lsp.run.buffers import names_file, parse_read, parse_write, spell_buffer
 from wat_lsp.run.counts import Profile
 from wat_lsp.run.launch import launch
 from wat_lsp.run.records import CannotRun, InputWanted, Output, Request, StoodIn
+from wat_lsp.views.reading import read_subjects
 
 _READER_LEFT: Final = 141  # as a shell reports a death by SIGPIPE
 _HIGHEST_STATUS: Final = 255
@@ -206,4 +207,4 @@ def _show(event: Output | StoodIn | InputWanted) -> None:
 
 
 def _check(found: InputFile) -> None:
-    load_subjects(found)
+    read_subjects(found.content, found.kind, options_for(found))

@@ -10,7 +10,7 @@ from wat_lsp.text.lines import LineIndex
 from wat_lsp.views.function_names import function_names
 from wat_lsp.views.reading import read_subjects
 from wat_lsp.views.refusals import Rejected
-from wat_lsp.views.stored import BinaryFile, StoredModule, TextFile
+from wat_lsp.views.stored import StoredModule
 from wat_lsp.views.subject import describe_errors
 from wat_lsp.wasm.code import Instr, sole_literal
 from wat_lsp.wasm.module import Module
@@ -80,15 +80,6 @@ def load_named(source: NamedSource, build: Build | None = None) -> LoadedModule:
         return load_module(source, build)
     except CannotRun as refusal:
         raise CannotRun(f"in {source.title}, {refusal}", refusal.status, source) from None
-
-
-def read_declarations(source: NamedSource) -> tuple[Module, bool]:
-    """Returns a module that may have errors, and whether none can have hidden an item."""
-    content, options = source.content, options_of(source)
-    stored = (
-        TextFile(content, options) if isinstance(content, str) else BinaryFile(content, options)
-    )
-    return stored.declarations(), not stored.declaration_errors()
 
 
 def options_of(source: NamedSource) -> CheckOptions:

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wat_lsp.analysis.exporter import Exporter
 from wat_lsp.diagnostics.suggest import did_you_mean, near_names
-from wat_lsp.run.loading import Build, LoadedModule, load_named, read_declarations
+from wat_lsp.run.loading import Build, LoadedModule, load_named
 from wat_lsp.run.records import CannotRun, NamedSource, Request
+from wat_lsp.wasm.linking import Matcher, item_of
 from wat_lsp.wasm.module import Import, Module
-from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.imports import NotAModule, absolute
-from wat_lsp.workspace.workspace import Workspace
 
 
 @dataclass
@@ -36,16 +36,11 @@ class ProgramFiles:
         self.preloads = {load_named(source): name for name, source in request.preloads}
         self._root = request.source
         self._build = build
-        self._workspace = Workspace()
+        self._workspace = request.project.files.open()
         self._workspace.base_settings = request.project.settings
-        self._open = {absolute(one.path): one for one in request.project.open if one.path}
-        for path, source in self._open.items():
-            assert isinstance(source.content, str)
-            options = request.project.settings.check_options()
-            self._workspace.open(path, source.content, Kind.of_name(path.name), options)
+        self._uris = request.project.uris
         named = [*self.preloads, main] if main else self.preloads
         self._loaded = {absolute(one.source.path): one for one in named if one.source.path}
-        self._declarations: dict[Path, tuple[Module, bool]] = {}
 
     def load(self, name: str, importer: Path) -> LoadedModule | None:
         """Returns the file that a script means by a name, or None. Raises CannotRun."""
@@ -83,8 +78,10 @@ class ProgramFiles:
                 exporters.modules[name] = self._preloaded_before(importer, name)
             elif path and name not in given and (found := self._find(name, path)):
                 file, content, is_listed = found
-                # A file beside may only happen to have the name of a module of the host.
-                misses = {} if is_listed else self._misses(file, content, importer.module, entries)
+                exporter = None if is_listed else self._workspace.exporter(file)
+                misses = {}
+                if isinstance(exporter, Exporter):
+                    misses = _misses(exporter, importer.module, entries)
                 exporters.misses |= misses
                 if len(misses) < len(entries):
                     exporters.modules[name] = [self._load(file, content)]
@@ -109,33 +106,39 @@ class ProgramFiles:
 
     def _source(self, path: Path, content: str | bytes) -> NamedSource:
         """Returns a file under a name like the main one's: a URI, or a whole or relative path."""
-        if path in self._open:
-            return self._open[path]
         features, root = self._workspace.settings_in(path.parent).features, self._root
-        if root.name.startswith("file:"):
-            return NamedSource(path.as_uri(), content, features, path)
+        if path in self._uris or root.name.startswith("file:"):
+            return NamedSource(self._uris.get(path) or path.as_uri(), content, features, path)
         if root.path and not root.path.is_absolute():
             with contextlib.suppress(ValueError):  # it is on another drive
                 path = Path(os.path.relpath(path))
         return NamedSource(str(path), content, features, path)
 
-    def _misses(
-        self, path: Path, content: str | bytes, importer: Module, entries: list[Import]
-    ) -> dict[Import, str]:
-        """Returns the imports that a file does not supply, each with why."""
-        if path not in self._declarations:
-            self._declarations[path] = read_declarations(self._source(path, content))
-        module, is_complete = self._declarations[path]
-        exports = {export.name: export for export in module.exports}
-        misses = {}
+
+def _misses(beside: Exporter, importer: Module, entries: list[Import]) -> dict[Import, str]:
+    """Returns the imports that are left to the host, each with why.
+
+    A file that suits none may only happen to have the name of a host's module. One that suits any
+    is meant, and then a wrong type has to fail to link.
+    """
+    name, lacking, unfit = beside.path.name, {}, {}
+    with Matcher() as matcher:
         for entry in entries:
-            if entry.name not in exports:
-                advice = did_you_mean(near_names(entry.name, exports))
-                lack = f"has no such export{advice}" if is_complete else "has errors"
-                misses[entry] = f"{path.name} {lack}"
-            elif exports[entry.name].space != entry.space:
-                misses[entry] = f"{path.name} exports it with another type"
-        return misses
+            export = beside.exports.get(entry.name)
+            if export is None:
+                advice = did_you_mean(near_names(entry.name, beside.exports))
+                lack = f"has no such export{advice}" if beside.is_complete else "has errors"
+                lacking[entry] = f"{name} {lack}"
+            elif beside.is_complete and (
+                found := item_of(beside.module, export.space, export.index)
+            ):
+                wanted = importer.items(entry.space)[entry.index]
+                if not (
+                    matcher.suits(found, beside.module, wanted, importer)
+                    or matcher.may_come_to_suit(found, wanted, beside.module.start is not None)
+                ):
+                    unfit[entry] = f"{name} exports it with another type"
+    return lacking | unfit if len(lacking) + len(unfit) == len(entries) else lacking
 
 
 def _describe_cycle(chain: list[LoadedModule], again: LoadedModule) -> str:

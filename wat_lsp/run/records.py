@@ -1,12 +1,13 @@
 """What goes into a run and what comes out. All of it pickles."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import Final, Literal, NamedTuple
 
 from wat_lsp.workspace.settings import DEFAULT_SETTINGS, Settings
+from wat_lsp.workspace.workspace import WorkspaceCopy
 
 MEMORY_LIMIT: Final = 1 << 30
 OUTPUT_LIMIT: Final = 1 << 20  # bytes, where a listener gets the output
@@ -58,7 +59,8 @@ class NamedSource:
 class Project(NamedTuple):
     """What an editor knows beyond the disk, with which a run finds the files that it links."""
 
-    open: tuple[NamedSource, ...] = ()  # texts that stand for their files, saved or not
+    files: WorkspaceCopy = WorkspaceCopy({}, ())
+    uris: Mapping[Path, str] = {}  # of the open files, as the editor spells them
     settings: Settings = DEFAULT_SETTINGS  # on top of which a wat-lsp.toml goes
 
 

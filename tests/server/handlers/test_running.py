@@ -1,5 +1,7 @@
 import pytest
 
+from tests.run.components.samples import COMMAND
+from tests.run.components.samples import MATH as COMPONENT
 from tests.run.test_buffers import CAPITALIZE
 from tests.server.processes import started_by, wait_until_gone
 from tests.support.client import (
@@ -273,3 +275,37 @@ def test_buffers_are_written_and_read(client):
     assert (result["read"], result["unread"]) == (['8:2 "Hi"\n  0x00000008  48 69\n'], [])
     with pytest.raises(RequestError, match="is not ADDRESS:LENGTH"):
         client.command("wat-lsp.run", **call, read=["8"])
+
+
+def test_runs_a_component_from_its_lenses(client):
+    uri = client.open(COMPONENT.replace("\n", "\r\n"))
+    listed = client.command("wat-lsp.runnables", uri=uri)["functions"]
+    assert [(one["name"], one["prompt"]) for one in listed] == [
+        ("inverse", "Arguments of inverse (n: u32)"),
+        ("my:math/all@1.0.0#ratio", "Arguments of ratio (top: u32, bottom: u32)"),
+        ("my:math/all@1.0.0#deep", None),
+    ]
+    assert len(lenses(client, uri, "run")) == 3
+    [argument] = actions(client, uri, '(param "top"')["Run ratio with 84, 2"]["arguments"]
+    assert client.command("wat-lsp.run", **argument)["summary"] == "ratio(84, 2) → 42"
+    assert [lens["title"] for lens in lenses(client, uri, "result")] == ["ratio(84, 2) → 42"]
+    client.command("wat-lsp.run", uri=uri, invoke="inverse", args=["0"])
+    assert client.source(uri, marks(client, uri)[0]["range"]) == "i32.div_u"
+
+
+def test_runs_a_components_command_with_its_command_line(client):
+    uri = client.open(COMMAND.read_text("utf-8"))
+    result = client.command("wat-lsp.run", uri=uri, args="'a b'", stdin="in")
+    assert (result["status"], result["output"].splitlines()[1:]) == (1, ["a b", "in"])
+
+
+def test_links_the_unsaved_text_of_the_file_beside(client, tmp_path):
+    (tmp_path / "lib.wat").write_text('(func (export "f"))')
+    library = client.open('(func (export "f") unreachable)', (tmp_path / "lib.wat").as_uri())
+    text = '(import "lib" "f" (func $f)) (func (export "g") call $f)'
+    uri = client.open(text, (tmp_path / "main.wat").as_uri())
+    frames = client.command("wat-lsp.run", uri=uri)["trap"]["frames"]
+    assert [frame["uri"] for frame in frames] == [library, uri]
+    script = client.open('(invoke $main "g")', (tmp_path / "all.wast").as_uri())
+    [failure] = client.command("wat-lsp.test", uri=script)["results"]
+    assert [frame["uri"] for frame in failure["frames"]] == [library, uri]

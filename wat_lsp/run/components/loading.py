@@ -60,7 +60,8 @@ class LoadedComponent:
         self, store: wasmtime.Store, error: wasmtime.WasmtimeError, has_started: bool
     ) -> Fault:
         """Returns why an instantiation or, once it `has_started`, a call has failed."""
-        failure, cause = binding.failure_of(store, error), str(error).rpartition("Caused by:")[2]
+        failure = binding.failure_of(store, error)
+        cause = failure.message + str(error).rpartition("Caused by:")[2]  # which has no backtrace
         kind = _KINDS.get(failure.message, failure.kind)
         if kind is FailureKind.LINK_ERROR and (has_started or _TRAP in cause):
             kind = FailureKind.TRAP

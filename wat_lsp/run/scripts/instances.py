@@ -88,6 +88,14 @@ class Instances:
             imports = [supply(one.module, one.name or "") for one in written]
             self._instances[command] = unit, self._host.instantiate(unit, imports, on_instance)
 
+    def start_target(self, user: Command) -> None:
+        """Makes the instance of the file that a command names as `$name`, if it names one."""
+        target = user.target
+        if target and target.name and target.module and target.module.file_name:
+            if (found := self._file(target.name, user)) is None:
+                raise CannotRun(f"{target.module.file_name} is gone")
+            self._instances[target] = found
+
     def exports(self, command: Command | None) -> Exports:
         if command not in self._instances:
             raise NoInstance

@@ -164,6 +164,9 @@ class ScriptRunner:
 
     def _perform(self, command: Command, on_instance: OnInstance | None) -> list[WasmValue]:
         node = command.node
+        if command.keyword == "register":  # to nothing, in case its file does not start
+            self._instances.register(registered_name(self._text, command), None)
+        self._instances.start_target(command)
         if on_instance and command.action:
             on_instance(self._instances.exports(command.target))
         if command.keyword == "register":

@@ -235,7 +235,8 @@ def shared_options(server: WatServer, file: OpenFile, argument: CommandArgument)
         "memory_limit": MEMORY_LIMIT if memory_limit is None else memory_limit,
         "option_names": EDITOR_OPTIONS,
         "project": Project(
-            tuple(_source(one) for one in server.files.values() if one.path and not one.is_view),
+            server.project.copy(),
+            {one.path: one.uri for one in server.files.values() if one.path and not one.is_view},
             server.project.base_settings,
         ),
     }

@@ -1,0 +1,173 @@
+"""Running a component."""
+
+import socket
+
+import pytest
+
+from tests.run.components.samples import COMMAND, CONNECT, MATH, echo
+from tests.support.cli import run, run_process
+from wat_lsp.run.launch import launch
+from wat_lsp.run.records import CannotRun, NamedSource, Output, Request, UnknownImports
+
+IMPORTING = """(component
+  (import "my:host/all" (instance $host
+    (export "handle" (type (sub resource)))
+    (export "log" (func (param "n" s8) (param "is" bool)))
+    (export "seed" (func (result u32)))))
+  (core func $log (canon lower (func $host "log")))
+  (core func $seed (canon lower (func $host "seed")))
+  (core module $m
+    (import "" "log" (func $log (param i32 i32)))
+    (import "" "seed" (func $seed (result i32)))
+    (func (export "f") (result i32) (call $log (i32.const -1) (i32.const 1)) (call $seed)))
+  (core instance $i
+    (instantiate $m (with "" (instance (export "log" (func $log)) (export "seed" (func $seed))))))
+  (func (export "f") (result u32) (canon lift (core func $i "f"))))"""
+
+
+def call(content, invoke=None, *args, **options):
+    """Returns the outcome and the output."""
+    events = []
+    outcome = launch(Request(NamedSource("c.wat", content), invoke, args, **options), events.append)
+    return outcome, "".join(one.text for one in events if isinstance(one, Output))
+
+
+def refusal(*arguments, **options):
+    with pytest.raises(CannotRun) as raised:
+        call(*arguments, **options)
+    return str(raised.value)
+
+
+def test_a_command_has_only_what_it_is_granted(tmp_path):
+    assert call(COMMAND.read_text("utf-8"))[1] == "c.wat\n"
+    granted = {"dirs": (f"{tmp_path}::work",), "env": (("HOME", "x"),), "stdin": "é".encode()}
+    outcome, output = call(COMMAND.read_text("utf-8"), argv0="tool", **granted)
+    assert (outcome.status, outcome.results, output) == (0, (), "tool\nHOME\nwork\né\n")
+
+
+@pytest.mark.parametrize("args", [["a"], ["a", "b"]])
+def test_a_command_has_our_streams_and_gives_its_status(args):
+    result = run_process("run", COMMAND, *args, input=b"typed")
+    assert (result.returncode, result.stdout.split()) == (
+        1,
+        [b"command.wat", *map(str.encode, args), b"typed"],
+    )
+
+
+def test_a_timeout_says_where_it_was_computing():
+    text = COMMAND.read_text("utf-8")
+    outcome, _ = call(text, None, "a", "b", "c", timeout=0.5)
+    assert (outcome.status, outcome.message) == (134, "stopped after the timeout of 0.5 s")
+    assert [frame.function for frame in outcome.frames] == ["$run"]
+
+
+def test_the_cap_on_memory_holds():
+    assert "the cap is 1,000 bytes" in refusal(echo("u8"), "say", "", memory_limit=1000)
+
+
+def test_there_is_no_network():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        outcome, _ = call(CONNECT.read_text("utf-8"), "connect", str(server.getsockname()[1]))
+        assert outcome.results == ("err(access-denied)",)
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+@pytest.mark.parametrize(
+    ("value_type", "written", "printed"),
+    [
+        (
+            "(tuple bool s8 u64)",
+            "[(true, -128, 0xffff_ffff_ffff_ffff)]",
+            f"[(true, -128, {2**64 - 1})]",
+        ),
+        ("(tuple f32 f64)", "[(0.1, -inf), (-nan, -0)]", "[(0.1, -inf), (nan, -0)]"),
+        ("(tuple char string)", r"""[('\'', "é\n\u{1b}\"'"), ('🙂', "")]""", None),
+        ('(record (field "a" u8) (field "b" (option u8)))', "[{a: 1,}]", "[{a: 1, b: none}]"),
+        ('(variant (case "n" u8) (case "m" u8) (case "ok"))', "[n(1), m(1), %ok]", None),
+        ('(enum "red" "none")', "[red, %none]", None),
+        ('(flags "w" "r")', "[{}, {w, r}]", "[{}, {r, w}]"),
+        ("(option (option u8))", "[none, some(none), some(some(1))]", None),
+        ("(result u8 (error u8))", "[ok(1), err(1), 2]", "[ok(1), err(1), ok(2)]"),
+        ("(list (result))", "[[], [ok, err]]", None),
+    ],
+)
+def test_each_type_goes_in_and_comes_out(value_type, written, printed):
+    assert call(echo(value_type), "echo", written)[0].results == (printed or written,)
+
+
+def test_a_word_is_a_string_as_it_is_and_a_call_has_literals():
+    assert call(echo("u8"), "say", '"a", b')[0].results == (r'"\"a\", b"',)
+    assert call(echo("u8"), 'say("a, b)")')[0].call == 'say("a, b)")'
+
+
+@pytest.mark.parametrize(
+    ("value_type", "written", "reason"),
+    [
+        ("u8", "[-1]", "`-1` is out of range for u8"),
+        ("s8", "[128]", "`128` is out of range for s8"),
+        ("u8", "[1 2]", "expected `,` or `]`, found `2`"),
+        ("u8", "[1] 2", "expected nothing more, found `2`"),
+        ("string", '["a]', 'expected a "string", found `"`'),
+        ("string", r'["\u{d800}"]', "it is not UTF-8"),
+        ('(enum "green")', "[gren]", "found `gren`; did you mean `green`?"),
+        ('(record (field "a" u8))', "[{}]", "the field `a` is missing"),
+        ("(map u8 u8)", "[]", "cannot pass a `map` in or out"),
+        ("(stream u8)", "[]", "cannot return a `stream`"),
+    ],
+)
+def test_a_wrong_argument_is_explained(value_type, written, reason):
+    assert refusal(echo(value_type), "echo", written).endswith(reason)
+
+
+def test_an_export_is_found_by_its_whole_name_or_its_own():
+    assert call(MATH, "my:math/all@1.0.0#ratio", "6", "3")[0].results == ("2",)
+    assert call(MATH, "ratio(6, 3)")[0].results == ("2",)
+    assert "did you mean `ratio`" in refusal(MATH, "ration")
+    assert "takes 2 arguments (top: u32, bottom: u32), but got 1" in refusal(MATH, "ratio", "1")
+    assert "exports no `wasi:cli/run`, so name a function" in refusal(MATH)
+
+
+@pytest.mark.parametrize("text", [MATH, "\ufeff" + MATH.replace("\n", "\r\n")])
+def test_a_trap_leads_to_its_line_in_each_core_module(text):
+    outcome, _ = call(text, "inverse", "0")
+    assert (outcome.status, outcome.message) == (134, "integer divide by zero")
+    assert [(one.function, text[one.start : one.end]) for one in outcome.frames] == [
+        ("$divide", "i32.div_u"),
+        ("ratio", "call $divide"),
+        ("inverse", "call $ratio"),
+    ]
+
+
+def test_a_trap_in_a_binary_has_the_offsets_of_the_file(tmp_path):
+    (tmp_path / "c.wat").write_text(MATH, "utf-8")
+    assert run("build", tmp_path / "c.wat").exit_code == 0
+    binary = (tmp_path / "c.wasm").read_bytes()
+    frames = call(binary, "inverse", "0")[0].frames
+    assert [binary[one.start] for one in frames] == [0x6E, 0x10, 0x10]
+    assert call(binary, "deep")[0].message == "call stack exhausted"
+
+
+def test_missing_imports_follow_the_rules_of_any_run():
+    outcome, output = call(IMPORTING, "f")
+    assert output == "my:host/all#log(-1, true)\n"
+    assert outcome.stand_ins == "stood in for missing imports: function my:host/all#log"
+    assert outcome.message.startswith("my:host/all#seed() was called, but nothing supplies it")
+    assert IMPORTING[outcome.frames[0].start :].startswith("call $seed")
+    assert call(IMPORTING, "f", unknown_imports=UnknownImports.DEFAULT)[0].results == ("0",)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "status", "words"),
+    [
+        (MATH.replace("i32.div_u", "f32.div"), [], 1, "c.wat:6:"),
+        ("(component\n(type (record)))", [], 1, "on line 2: Wasmtime refuses this"),
+        (MATH, ["--profile"], 2, "can be run, but not debugged, profiled or preloaded"),
+        (MATH, ["--read", "0:1"], 2, "keeps its memories to itself"),
+    ],
+)
+def test_refusals(tmp_path, text, flags, status, words):
+    (tmp_path / "c.wat").write_text(text, "utf-8")
+    result = run("run", tmp_path / "c.wat", "--invoke", "inverse", "1", *flags)
+    assert (result.exit_code, words in result.stderr) == (status, True), result.stderr

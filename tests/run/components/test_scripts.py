@@ -1,0 +1,104 @@
+"""A script's commands on components."""
+
+import json
+
+import pytest
+
+from tests.component.test_suite import FOLDER, SCRIPTS
+from tests.run.components.samples import MATH, echo
+from tests.support.cli import run
+from tests.support.outside import lacking
+from tests.support.scripts import script_copy
+from wat_lsp.run.scripts.records import ScriptJob
+from wat_lsp.run.scripts.testing import run_script
+
+# Wasmtime lacks something that these use.
+NOT_RUN = {
+    "binary", "cancellable", "during-sync-call-may-block-if-other-ready-threads",
+    "during-sync-call-no-exclusive-resume", "during-sync-call-no-sibling-resume", "indicies",
+    "kebab", "max-value-size", "post-return", "trap-if-block-and-sync",
+    "trap-if-sync-and-waitable-set",
+}  # fmt: skip
+# Wasmtime does otherwise than these expect.
+FAILING = {"dont-block-start", "sync-streams", "trap-on-reenter", "zero-length"}
+
+
+def messages(script):
+    report = run_script(ScriptJob(script_copy(script)))
+    return [one.message or one.verdict.value for one in report.results]
+
+
+def test_values_are_compared_with_their_types():
+    one = '(list.const (record.const (field "a" option.some (u8.const {}))))'.format
+    assert messages(f"""{echo('(record (field "a" (option u8)))')}
+      (assert_return (invoke "echo" {one(1)}) {one(1)})
+      (assert_return (invoke "echo" {one(1)}) {one(2)})
+      (assert_return (invoke "echo" {one(1)}) {one(1).replace("u8", "s8")})
+      (assert_return (invoke "say" (str.const "a")))
+      (assert_trap (invoke "say" (char.const "a")) "")
+      (assert_trap (invoke "sai") "")
+      (assert_trap (invoke "say" (str.const "")) "")""") == [
+        "passed",
+        "echo([{a: some(1)}]): expected [{a: some(2)}], got [{a: some(1)}]",
+        "echo([{a: some(1)}]): expected [{a: some(1)}], got [{a: some(1)}] of another type",
+        'say("a"): expected a normal return, got "a"',
+        "say('a'): the first argument has to be of the type string",
+        "sai(): the component exports no function `sai`; did you mean `say`?",
+        'say(""): expected a trap, got ""',
+    ]
+
+
+def test_a_trap_spoils_only_its_own_instance_and_leads_to_its_line():
+    script = f"""{MATH.replace("(component", "(component definition $math", 1)}
+      (component instance $a $math) (component instance $b $math)
+      (assert_return (invoke $a "inverse" (u32.const 0)) (u32.const 0))
+      (assert_return (invoke $b "inverse" (u32.const 4)) (u32.const 25))
+      (assert_exhaustion (invoke $b "my:math/all@1.0.0#deep") "call stack exhausted")"""
+    failed, *others = run_script(ScriptJob(script_copy(script))).results
+    assert script[failed.frames[0].start :].startswith("i32.div_u")
+    assert [one.verdict.value for one in others] == ["passed", "passed"]
+
+
+def test_wasmtime_judges_what_is_rejected():
+    assert messages("""
+      (assert_invalid (component (type (record))) "")
+      (assert_invalid (component (type u8)) "")
+      (assert_unlinkable (component (import "f" (func))) "was not found")
+      (assert_unlinkable (component quote "") "")
+      (assert_trap
+        (component (core module (func unreachable) (start 0)) (core instance (instantiate 0)))
+        "unreachable")""") == [
+        "passed",
+        "this assertion expects an error, but Wasmtime accepts the component",
+        "passed",
+        "the component: expected a link error, got an instance",
+        "passed",
+    ]
+
+
+@pytest.mark.parametrize(
+    "constant",
+    [
+        "(i32.const 1)",
+        "(u8.const 256)",
+        "(option.some)",
+        '(char.const "ab")',
+        "(list.const " * 200 + ")" * 200,
+    ],
+    ids=range(5),
+)
+def test_a_malformed_constant_is_an_error_of_check(constant):
+    assert len(script_copy(f'(component) (invoke "f" {constant})').open().diagnostics()) == 1
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.stem)
+def test_the_component_models_own_tests(path):
+    if not FOLDER.is_dir():
+        lacking("needs the tests of WebAssembly/component-model: see docs/developers/testing.md")
+    codes = {one["code"] for one in json.loads(run("test", "--format", "json", path).stdout)}
+    assert ("not-run" in codes, "assertion-failed" in codes) == (
+        path.stem in NOT_RUN,
+        path.stem in FAILING,
+    )
+    assert codes <= {"not-run", "assertion-failed"}
