@@ -64,7 +64,7 @@ def load_module(source: NamedSource, build: Build | None = None) -> LoadedModule
     content = source.content
     if kind_of(content) is Kind.COMPONENT:
         raise CannotRun(
-            "this is a component: it can be run, but not debugged, profiled or preloaded"
+            "this is a component, which can be run but not debugged, profiled or preloaded"
         )
     try:
         (subject,) = read_subjects(content, options=options_of(source))

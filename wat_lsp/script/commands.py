@@ -62,6 +62,11 @@ class Command:
         return node.start, node.children[0].end if is_brief else node.end
 
     @property
+    def is_file(self) -> bool:
+        """Whether it stands for the module of another file, and is not written in the script."""
+        return self.module is not None and self.module.linked is not None
+
+    @property
     def is_assertion(self) -> bool:
         return self.keyword.startswith("assert_") and self.keyword in COMMANDS
 

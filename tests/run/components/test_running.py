@@ -163,7 +163,7 @@ def test_missing_imports_follow_the_rules_of_any_run():
     [
         (MATH.replace("i32.div_u", "f32.div"), [], 1, "c.wat:6:"),
         ("(component\n(type (record)))", [], 1, "on line 2: Wasmtime refuses this"),
-        (MATH, ["--profile"], 2, "can be run, but not debugged, profiled or preloaded"),
+        (MATH, ["--profile"], 2, "can be run but not debugged, profiled or preloaded"),
         (MATH, ["--read", "0:1"], 2, "keeps its memories to itself"),
     ],
 )

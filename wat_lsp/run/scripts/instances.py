@@ -8,7 +8,7 @@ from wasmtime._exportable import AsExtern
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.run import binding
 from wat_lsp.run.code import OWN
-from wat_lsp.run.host import Exports, Fault, OnInstance, WasmHost
+from wat_lsp.run.host import Exports, Fault, WasmHost
 from wat_lsp.run.linking import describe_stand_ins, describe_unreadable
 from wat_lsp.run.loading import LoadedModule
 from wat_lsp.run.records import CannotRun, NamedSource
@@ -67,17 +67,17 @@ class Instances:
         self._files: dict[LoadedModule, Exports | None] = {}  # likewise
         self._refused: set[str] = set()  # the names of the files that cannot be compiled
 
-    def define(self, command: Command, on_instance: OnInstance | None) -> None:
+    def define(self, command: Command) -> None:
         """Compiles a command's module, and makes the instance unless it is only a definition."""
         module = command.module
         if module is None or (command.target and command.target not in self._defined):
             raise NoInstance
-        if module.file_name:
+        if command.is_file:
             *needed, unit = units = self._units.of_tested()
             self._announce(units)
             self._start(needed)
             self._files[unit.loaded] = None
-            exports = self._files[unit.loaded] = self._host.load(unit, on_instance, self._given)
+            exports = self._files[unit.loaded] = self._host.load(unit, given=self._given)
             self._instances[command] = unit, exports
             return
         unit = self._units.of_module(module, command.keyword == "assert_unlinkable")
@@ -86,14 +86,14 @@ class Instances:
             supply = partial(self._import, command)
             written = [one for one in unit.compiled.imports if one.module != OWN]
             imports = [supply(one.module, one.name or "") for one in written]
-            self._instances[command] = unit, self._host.instantiate(unit, imports, on_instance)
+            self._instances[command] = unit, self._host.instantiate(unit, imports)
 
     def start_target(self, user: Command) -> None:
         """Makes the instance of the file that a command names as `$name`, if it names one."""
         target = user.target
-        if target and target.name and target.module and target.module.file_name:
+        if target and target.name and target.is_file:
             if (found := self._file(target.name, user)) is None:
-                raise CannotRun(f"{target.module.file_name} is gone")
+                raise CannotRun(f"the file of {quote(target.name)} is gone")
             self._instances[target] = found
 
     def exports(self, command: Command | None) -> Exports:

@@ -9,7 +9,7 @@ import wasmtime
 from wat_lsp.engine import configuration
 from wat_lsp.run import binding
 from wat_lsp.run.binding import FailureKind
-from wat_lsp.run.host import Fault, OnInstance, WasmHost
+from wat_lsp.run.host import Fault, WasmHost
 from wat_lsp.run.records import CallFrame, CannotRun, Request, Write
 from wat_lsp.run.scripts import expectations
 from wat_lsp.run.scripts.instances import (
@@ -79,19 +79,14 @@ class ScriptRunner:
         self._host = host
         self._instances = Instances(host, units, note)
 
-    def run(
-        self, command: Command, index: int | None = None, on_instance: OnInstance | None = None
-    ) -> Result:
-        """Runs one command, and returns its result, which has `index`.
-
-        `on_instance` gets the exports of the instance that the command makes or acts on.
-        """
-        result = self._run(command, index, on_instance)
+    def run(self, command: Command, index: int | None = None) -> Result:
+        """Runs one command, and returns its result, which has `index`."""
+        result = self._run(command, index)
         if command.name and command.instantiates:
             self._instances.offer_by_name(command)
         return result
 
-    def _run(self, command: Command, index: int | None, on_instance: OnInstance | None) -> Result:
+    def _run(self, command: Command, index: int | None) -> Result:
         self.fault = self._host.refused_growth = None
         passed = Result(index, *command.extent, Verdict.PASSED)
         if command.errors:
@@ -103,7 +98,7 @@ class ScriptRunner:
         try:
             if command.is_about_component or (command.target and command.target.is_about_component):
                 return self._run_on_component(command, passed)
-            values = self._perform(command, on_instance)
+            values = self._perform(command)
         except NoInstance:
             reason = "the module that it needs could not be run"
             return replace(passed, verdict=Verdict.SKIPPED, message=reason, is_explained=True)
@@ -162,17 +157,15 @@ class ScriptRunner:
         got = self._components.spell_like(result, command.node.children[2:])
         return self._failed(command, passed, got or "a normal return")
 
-    def _perform(self, command: Command, on_instance: OnInstance | None) -> list[WasmValue]:
+    def _perform(self, command: Command) -> list[WasmValue]:
         node = command.node
         if command.keyword == "register":  # to nothing, in case its file does not start
             self._instances.register(registered_name(self._text, command), None)
         self._instances.start_target(command)
-        if on_instance and command.action:
-            on_instance(self._instances.exports(command.target))
         if command.keyword == "register":
             self._instances.register(registered_name(self._text, command), command.target)
         elif command.keyword == "module" or command.module is not None:
-            self._instances.define(command, on_instance)
+            self._instances.define(command)
         elif command.keyword in commands.ACTIONS:
             return self._act(command, node)
         elif command.is_assertion and command.keyword not in commands.REJECTIONS:

@@ -85,12 +85,16 @@ class ScriptUnits:
         return self._files[name]
 
     def needed_files(self, command: Command) -> list[Unit]:
-        """Returns the files that a command instantiates or imports from, ahead of its run."""
+        """Returns the files that a command is, names or imports from, ahead of its run."""
+        if command.target and command.target.is_file:
+            command = command.target
         module = command.module
         if module is None or not command.instantiates or command.errors:
             return []
-        if module.file_name:
+        if command is self._script.tested:
             return self.of_tested()
+        if command.is_file:
+            return self.of_file(command.name, command) or []
         names = dict.fromkeys(entry.module for entry in module.module.imports)
         given = self._given_to(command) if names else {}
         files = [self.of_file(name, command) for name in names if name not in given]
@@ -106,7 +110,7 @@ class ScriptUnits:
         """Returns the exports of the instances that have a name before a command."""
         named, registered = {}, {spectest.NAME: [*spectest.NAMES]}
         for command in self._script.commands:
-            if command is user:
+            if command.node.end > user.node.start:
                 break
             if command.keyword == "register" and not command.errors:
                 module = command.target.module if command.target else None
