@@ -24,6 +24,7 @@ _HEADER_CLAUSES: Final = ("export", "import", *SIGNATURE_CLAUSES)
 _TYPE_STARTS: Final = frozenset([*VALUE_TYPES, *OLD_TYPE_NAMES, "i8", "i16", "(ref", "(mut"])
 _FIELD_WORDS: Final = ("shared", "declare", "func", "final", "i64")
 _BEFORE_RESULTS: Final = ("->", "(result")
+_AFTER_A_PARAM: Final = frozenset([*VALUE_TYPES, *_BEFORE_RESULTS])
 _LONGEST_RUN: Final = 4
 _FOREIGN_COMMENT: Final = r"/\*(?s:.*?)\*/|(?://|#\s|;(?!\)))[^\r\n()]*"
 _PUNCTUATION: Final = ",;:=[]{}"
@@ -131,7 +132,7 @@ def take_bare_params(reader: Reader, into: list[Binding]) -> bool:
     """Reads the `i32 i32` that starts a signature, unless one type is likelier its result."""
     if reader.kind != Token.KEYWORD or reader.word() not in VALUE_TYPES:
         return False
-    if reader.text.startswith("(func") and _after(reader) not in (*VALUE_TYPES, *_BEFORE_RESULTS):
+    if reader.text.startswith("(func") and _after(reader) not in _AFTER_A_PARAM:
         reader.look_until(len(reader.text))
         if "local.get 0" not in reader.text:
             return False
