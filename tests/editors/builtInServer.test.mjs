@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { BuiltInServer } from "./support/builtIn.mjs";
-import { BROKEN, eventually, GOOD } from "./support/common.mjs";
+import { BROKEN, eventually, GOOD, THREE_MODULES } from "./support/common.mjs";
 
 const ROOT = "vscode-vfs://host%2Bid/owner/repository";
 const UNUSED = '(module (func $idle) (func (export "f")))';
@@ -110,6 +110,30 @@ describe("The built-in server, in a virtual workspace", { timeout: 600_000 }, ()
   test("says that it cannot build a component", async () => {
     server.open(at("component.wat"));
     await assert.rejects(server.command("build", { uri: at("component.wat") }), /needs Wasmtime/);
+  });
+
+  test("links files that are not open, follows them, and renames across them", async () => {
+    for (const [name, text] of Object.entries(THREE_MODULES)) server.write(at(`app/${name}`), text);
+    const uri = at("app/main.wat");
+    const exporter = at("app/lib/alloc.wat");
+    const seen = [];
+    const comes = (expected) =>
+      eventually(async () => {
+        const codes = await server.diagnostics(uri);
+        seen.push(...codes);
+        assert.deepEqual(codes, expected);
+      });
+    server.open(uri);
+    await comes(["unmet-import"]);
+    assert.deepEqual(seen, ["unmet-import"], "a file that was on its way must not be missing");
+    server.write(exporter, THREE_MODULES["lib/alloc.wat"].replace('"malloc"', '"maloc"'));
+    await comes([]);
+    server.write(at("app/deep/user.wat"), '(import "alloc" "maloc" (func))');
+    const place = { textDocument: { uri }, position: { line: 1, character: 21 } };
+    const { changes } = await server.request("textDocument/rename", { ...place, newName: "new" });
+    assert.deepEqual(Object.keys(changes).sort(), [at("app/deep/user.wat"), exporter, uri]);
+    server.files.delete(exporter);
+    await comes(["unknown-module"]);
   });
 
   test("gives every view", async () => {

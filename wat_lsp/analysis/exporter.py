@@ -24,6 +24,7 @@ class Exporter:
         self.module = module
         self.is_complete = is_complete  # whether no error can have hidden or changed an export
         self.analysis = analysis  # None for a binary
+        self.is_module = True  # unless its text does not even start like one
         self.exports = {export.name: export for export in module.exports}
 
     def parameter_names(self, space: IndexSpace, index: int) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wat_lsp.diagnostics.edit import Edit
-from wat_lsp.server.errors import DocumentChanged
+from wat_lsp.server.errors import DocumentChanged, RequestFailed
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.jobs import Cost
 from wat_lsp.server.positions import Encoding, Positions
@@ -39,14 +39,16 @@ class Uris:
 
 
 @asynccontextmanager
-async def searching(server: WatServer, exporter: Path | None) -> AsyncIterator[Cost]:
+async def searching(
+    server: WatServer, exporter: Path | None, for_edits: bool = False
+) -> AsyncIterator[Cost]:
     """Goes around a job that finds a file's importers, and gives what that adds to its cost.
 
     An edit to any open file meanwhile raises DocumentChanged. For None, nothing is searched.
     """
     with unchanged(server.files.values() if exporter else []):
-        if exporter:
-            await server.prepare_search()
+        if exporter and not await server.prepare_search(0) and for_edits:
+            raise RequestFailed("the built-in server cannot search all of a project this large")
         yield search_cost(server.project, exporter, MOST_QUICK_COST) if exporter else 0
 
 

@@ -34,8 +34,9 @@ class WatServer(Endpoint):
         super().__init__(version, sink)
         self.files: dict[str, OpenFile] = {}
         self.project = Workspace()
-        # Is awaited before a search reads the project's folders. The built-in server copies them.
-        self.prepare_search: Callable[[], Awaitable[None]] = _nothing
+        # Is awaited before a search reads the project's folders, which the built-in server has to
+        # copy. It takes the age in seconds that copies may have, and returns whether all were made.
+        self.prepare_search: Callable[[float], Awaitable[bool]] = _is_ready
         self.encoding = Encoding.UTF16
         self.editor = Editor(self)
         self.tasks = BackgroundTasks()
@@ -112,5 +113,5 @@ class WatServer(Endpoint):
         return types.Command(title, view.command, arguments=[{**place, "show": True}])
 
 
-async def _nothing() -> None:
-    pass
+async def _is_ready(_: float) -> bool:
+    return True

@@ -17,7 +17,7 @@ from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.wasm.limits import MAX_FILE_SIZE
 from wat_lsp.workspace.contents import Contents, Kind, SlowCheck, kind_of, read_contents
-from wat_lsp.workspace.imports import absolute
+from wat_lsp.workspace.imports import absolute, is_module
 from wat_lsp.workspace.links import Files, Links, tested_paths
 from wat_lsp.workspace.settings import SettingsFile
 
@@ -180,6 +180,7 @@ class Document:
         is_complete = has_complete_exports(analysis)
         if known is None or (known.module, known.is_complete) != (analysis.module, is_complete):
             self._exporter = Exporter(absolute(self.path), analysis.module, is_complete, analysis)
+            self._exporter.is_module = is_module(self.lines.buffer)
         return self._exporter
 
     def relink(self) -> None:

@@ -40,13 +40,15 @@ class NotAModule(Exception):
 
 
 def module_file(name: str, importer: Path, listed: Mapping[str, Path]) -> ModuleFile | None:
-    """Returns where to look for the module that a file imports from, or None for the host's."""
+    """Returns where to look for the module that a file imports from, or None for the host's.
+
+    `importer` is absolute.
+    """
     if name in listed:
         return ModuleFile(name, listed[name], True)
     if name in _HOSTS or not _PLAIN_NAME.fullmatch(name):
         return None
-    importer = absolute(importer)
-    beside = importer.parent / f"{name}.wat"
+    beside = importer.with_name(f"{name}.wat")
     return None if beside == importer else ModuleFile(name, beside, False)
 
 

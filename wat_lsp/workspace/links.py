@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Final, Protocol
 
@@ -12,7 +12,7 @@ from wat_lsp.analysis.exporter import Exporter, LinkedModule
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.wasm.module import Module
-from wat_lsp.workspace.imports import ModuleFile, absolute, is_module, module_file
+from wat_lsp.workspace.imports import ModuleFile, absolute, module_file
 
 # What is at a path: a module, or else words that say why not and quote nothing of the file.
 Found = Exporter | str
@@ -43,9 +43,10 @@ class Links:
     def forget(self) -> None:
         self.found, self._checked = {}, None
 
-    def is_outdated(self) -> bool:
+    def is_outdated(self, look_at: Callable[[Path], Found] | None = None) -> bool:
         """Returns whether a file that was looked for has come, gone or changed a declaration."""
-        return any(self._look_at(path) != found for path, found in self.found.items())
+        look_at = look_at or self._look_at
+        return any(look_at(path) != found for path, found in self.found.items())
 
     def outdate(self) -> None:
         """Drops the diagnostics. The paths stay, so that each later change is noticed too."""
@@ -103,7 +104,7 @@ class Links:
 
     def _linked(self, file: ModuleFile, folder: Path) -> LinkedModule | None:
         found = self._look_at(file.path)
-        if isinstance(found, Exporter) and found.analysis and not is_module(found.analysis.buffer):
+        if isinstance(found, Exporter) and not found.is_module:
             found = NO_MODULE
         if isinstance(found, str) and not file.is_listed:
             return None

@@ -73,7 +73,9 @@ class Workspace:
     def exporter(self, path: Path) -> Found:
         """Returns the declarations at an absolute path, which are the same until they change."""
         file = self._file(path)
-        return file if isinstance(file, str) else file.exporter() or NO_MODULE
+        if isinstance(file, str):
+            return file
+        return (file.exporter if isinstance(file, _ClosedFile) else file.exporter()) or NO_MODULE
 
     def find_module(self, name: str, importer: Path) -> tuple[ModuleFile, str | bytes] | None:
         """Returns the file that an import's module name means, with its present content.
@@ -81,6 +83,7 @@ class Workspace:
         None means that the module is the host's. Raises NotAModule if `[modules]` names a file that
         is missing or is no module.
         """
+        importer = absolute(importer)
         named = module_file(name, importer, self.listed_modules(importer.parent))
         if named is None:
             return None
@@ -110,11 +113,11 @@ class Workspace:
         """Returns the open documents with a link, to `path` or to any file, that has changed."""
         if path is None:
             self._forget_unused()
-            return [document for document in self._open if document.links.is_outdated()]
-        path = absolute(path)
-        return [
-            one for one in self.dependents(path) if one.links.found[path] != self.exporter(path)
-        ]
+            look_at = functools.cache(self.exporter)  # many may link to one large file
+            return [document for document in self._open if document.links.is_outdated(look_at)]
+        path, dependents = absolute(path), self.dependents(path)
+        found = self.exporter(path) if dependents else None
+        return [document for document in dependents if document.links.found[path] != found]
 
     def linked_paths(self) -> set[Path]:
         """Returns the paths at which the open documents have looked, whatever they found."""
@@ -212,7 +215,6 @@ class _ClosedFile:
     def __init__(self, path: Path, stamp: Stamp, workspace: Workspace) -> None:
         self._path = path
         self._workspace = workspace
-        self._binary_exporter: Exporter | None = None
         self.stamp = stamp
         self.source: SourceFile = read_source(path)
         reasons = {"not-utf8": "is not UTF-8", "limit-exceeded": _TOO_LARGE}
@@ -227,13 +229,14 @@ class _ClosedFile:
             return None
         return Document(source.text, source.kind, ERRORS_ONLY, self._path, self._workspace)
 
+    @functools.cached_property
     def exporter(self) -> Exporter | None:
         binary = self.source.binary
         if binary is None:
             return self.document.exporter() if self.document else None
-        if self._binary_exporter is None and is_module(binary):
-            from wat_lsp.binary.reader import read_declarations  # `check` seldom meets a binary
+        if not is_module(binary):
+            return None
+        from wat_lsp.binary.reader import read_declarations  # `check` seldom meets a binary
 
-            module, errors = read_declarations(binary)
-            self._binary_exporter = Exporter(self._path, module, not errors)
-        return self._binary_exporter
+        module, errors = read_declarations(binary)
+        return Exporter(self._path, module, not errors)

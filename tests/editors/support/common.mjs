@@ -145,3 +145,24 @@ export function documented(text) {
   const blocks = [...page.matchAll(/^```\w+\n(.*?)^```/gms)].map((match) => match[1]);
   return blocks.find((block) => block.includes(text)) ?? assert.fail(`No example has ${text}`);
 }
+
+/** A program of three modules. `main.wat` misspells an import, and has yet to import another. */
+export const THREE_MODULES = {
+  "wat-lsp.toml": '[modules]\nalloc = "lib/alloc.wat"\n',
+  "lib/alloc.wat": `(module
+  ;; Returns the address of new bytes.
+  (func $malloc (export "malloc") (param $size i32) (result i32)
+    (local.get $size)))
+`,
+  "list.wat": `(module
+  (import "alloc" "malloc" (func $get (param i32) (result i32)))
+  (func $push (export "push") (param $value i32) (result i32)
+    (call $get (local.get $value))))
+`,
+  "main.wat": `(module
+  (import "alloc" "maloc" (func $new (param i32) (result i32)))
+
+  (func (export "main") (result i32)
+    (call $new (i32.const 8))))
+`,
+};

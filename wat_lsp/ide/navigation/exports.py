@@ -76,7 +76,10 @@ def export_named_at(document: Document, offset: int) -> tuple[Span, Exported] | 
     if analysis is None:
         actions = script.actions if script else []
         if action := next((one for one in actions if covers(one.span, offset)), None):
-            found = action.span, Exported.of(action.owner.exporter, action.export.name)
+            found = (
+                action.span,
+                Exported.of(_renewed(document, action.owner.exporter), action.export.name),
+            )
     elif export := export_at(analysis, offset):
         found = export.span, Exported.of(document.exporter(), export.name)
     elif entry := import_at(analysis, offset):
@@ -115,4 +118,10 @@ def covers(span: Span, offset: int) -> bool:
 
 def _export_for(document: Document, analysis: Analysis, entry: Import) -> Exported | None:
     linked = document.linked_module(entry.module, analysis.start)
-    return Exported.of(linked.exporter, entry.name) if linked else None
+    return Exported.of(_renewed(document, linked.exporter), entry.name) if linked else None
+
+
+def _renewed(document: Document, known: Exporter | None) -> Exporter | None:
+    """Returns a file as it is now. A script remembers it as it was when that was last checked."""
+    found = document.project.exporter(known.path) if known and document.project else known
+    return found if isinstance(found, Exporter) else None

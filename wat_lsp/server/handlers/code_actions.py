@@ -154,7 +154,8 @@ async def _find_edit(server: WatServer, title: str, place: Any) -> dict[str, Any
     if version != file.version:
         raise DocumentChanged()
     job = partial(_edits, start, end, only or [], at, title)
-    async with searching(server, Path(exporter) if exporter else None) as search_cost:
+    path = Path(exporter) if exporter else None
+    async with searching(server, path, for_edits=True) as search_cost:
         cost = max(file.document.length, cost) + search_cost
         worked = await server.scheduler.run_on(file, job, cost, title=title)
     if worked is None:

@@ -45,7 +45,7 @@ async def perform(server: WatServer, params: types.RenameParams) -> bytes | dict
     if export is None:
         job = partial(_workspace_edit, file.uri, offset, params.new_name)
         return await server.scheduler.answer(file, job, reading_size(file.document, offset))
-    async with searching(server, export.path) as cost:
+    async with searching(server, export.path, for_edits=True) as cost:
         export_job = partial(_export_edits, offset, params.new_name)
         own, elsewhere = await server.scheduler.run_on(file, export_job, cost)
     return workspace_edit(server, file, own, elsewhere)

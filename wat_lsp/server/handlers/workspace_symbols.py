@@ -26,6 +26,7 @@ from wat_lsp.workspace.files import Stamp, find_sources, read_source, stamp_of
 _MOST_RESULTS: Final = 500
 MOST_FILES: Final = 2_000
 _MOST_BYTES: Final = 64 << 20  # of all the files that are not open
+_FRESH_SECONDS: Final = 3.0  # an editor searches again on each key of the query
 
 Json = dict[str, Any]
 Version = tuple[Path, Stamp]  # of a file that is not open
@@ -44,7 +45,7 @@ def register(server: WatServer) -> None:
 
     async def search(server: WatServer, params: types.WorkspaceSymbolParams) -> list[Json]:
         pattern = name_pattern(params.query)
-        await server.prepare_search()
+        await server.prepare_search(_FRESH_SECONDS)
         lists = await _all_symbols(server, on_disk)
         found: list[Json] = []
         for symbol, mangled in chain.from_iterable(lists):

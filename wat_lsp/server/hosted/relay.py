@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
@@ -39,7 +40,7 @@ class Relay:
         self.session = Session(self._listen, self._send, HostRunner(host, self._mirror.copies))
         self._server = self.session.server
         self._server.project.is_at_hand = self._is_at_hand
-        self._server.prepare_search = self._copy_sources
+        self._server.prepare_search = partial(self._sources.fetch, self._server.project)
         self._wanted: set[Path] = set()  # links that are new, and are about to be fetched
 
     def _listen(self, receive: Receive, end: Callable[[], None]) -> None:
@@ -62,10 +63,6 @@ class Relay:
                 assert path is not None
                 self._server.tasks.start(self._sources.fetch_near(path, self._server.project))
         receive([text])
-
-    async def _copy_sources(self) -> None:
-        """Copies what a search of the project reads. Later messages are handled meanwhile."""
-        await self._sources.fetch(self._server.project)
 
     def _is_at_hand(self, path: Path) -> bool:
         """Returns whether a file has been copied or found missing. If not, that is now done."""

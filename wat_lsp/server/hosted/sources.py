@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import time
 from itertools import chain
 from pathlib import Path
@@ -15,7 +16,6 @@ from wat_lsp.workspace.importers import searched_folders
 from wat_lsp.workspace.settings import FILE_NAME
 from wat_lsp.workspace.workspace import Workspace
 
-_FRESH_SECONDS: Final = 3.0  # an editor searches again on each key of the query
 _MOST_NEAR: Final = 200
 _SMALL: Final = 1 << 20  # in bytes
 
@@ -24,23 +24,31 @@ class WorkspaceSources:
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
         self._turn = asyncio.Lock()
-        self._fresh_until = 0.0
-        self._folders: list[Path] = []  # that were last copied
+        self._fetched_at = -math.inf
+        self._is_whole = True
 
-    async def fetch(self, project: Workspace) -> None:
-        """Copies the sources in the project's folders, their settings, and the listed modules."""
+    async def fetch(self, project: Workspace, age: float) -> bool:
+        """Copies the project's sources, settings and listed modules, unless younger than `age`.
+
+        Returns whether they were within the limits of a search.
+        """
         async with self._turn:
-            folders = searched_folders(project, project.open_paths())
-            if time.monotonic() >= self._fresh_until or folders != self._folders:
-                found = await self._find(folders)
-                near = {path.parent for path in [*project.open_paths(), *project.linked_paths()]}
-                beside = await asyncio.gather(*map(self._beside, near))
-                paths = await self._that_fit([*found, *chain.from_iterable(beside)])
-                await self._mirror.fetch([*paths, *self._mirror.copies])
-                project.forget_settings()
-                tables = map(project.listed_modules, {path.parent for path in paths})
-                await self._mirror.fetch(path for table in tables for path in table.values())
-                self._fresh_until, self._folders = time.monotonic() + _FRESH_SECONDS, folders
+            if time.monotonic() >= self._fetched_at + age:
+                self._is_whole = await self._fetch(project)
+                self._fetched_at = time.monotonic()
+            return self._is_whole
+
+    async def _fetch(self, project: Workspace) -> bool:
+        known = [*project.open_paths(), *project.linked_paths()]
+        below = await self._find(searched_folders(project, project.open_paths()))
+        beside = await asyncio.gather(*map(self._beside, {path.parent for path in known}))
+        found = list(dict.fromkeys(chain(below, *beside)))
+        paths = await self._that_fit(found)
+        await self._mirror.fetch([*paths, *self._mirror.copies])
+        project.forget_settings()
+        tables = map(project.listed_modules, {path.parent for path in paths})
+        await self._mirror.fetch(path for table in tables for path in table.values())
+        return len(below) < MOST_FILES and len(paths) == len(found)
 
     async def fetch_near(self, path: Path, project: Workspace) -> None:
         """Copies the small modules that a file could import from, before it names them."""
