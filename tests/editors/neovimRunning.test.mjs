@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
 import { folderWith, inSequence, shows } from "./support/common.mjs";
 import { configWith, Neovim } from "./support/neovim.mjs";
+import { HANGING_SCRIPT, READER, UPPER, UPPER_SCRIPT } from "./support/programs.mjs";
 
 const PROGRAM = `(module
   (import "console" "log" (func $log (param i32)))
@@ -29,13 +30,27 @@ function quickfix(nvim) {
 const lastMessage = (nvim) => nvim.value(`_G.messages[#_G.messages] or ""`);
 
 describe("Running in Neovim", () => {
-  const workspace = folderWith({ "main.wat": PROGRAM, "add.wast": SCRIPT });
+  const workspace = folderWith({
+    "main.wat": PROGRAM,
+    "add.wast": SCRIPT,
+    "upper.wat": UPPER,
+    "upper.wast": UPPER_SCRIPT,
+    "reader.wat": READER,
+    "hang.wast": HANGING_SCRIPT,
+  });
   const nvim = new Neovim({ workspace, file: "main.wat" });
   const output = () => nvim.text("wat-output:");
   const beside = () =>
     nvim.value(`vim.iter(vim.api.nvim_buf_get_extmarks(
       0, vim.api.nvim_create_namespace("wat-lsp.results"), 0, -1, { details = true }
     )):map(function(mark) return (mark[2] + 1) .. ": " .. mark[4].virt_text[1][1] end):join("\\n")`);
+  const counts = () =>
+    nvim.value(`vim.iter(vim.api.nvim_buf_get_extmarks(
+      0, vim.api.nvim_create_namespace("wat-lsp.counts"), 0, -1, { details = true }
+    )):map(function(mark)
+      local label = vim.tbl_get(mark[4], "virt_text", 1, 1) or ""
+      return vim.trim(("%d %s %s"):format(mark[2] + 1, mark[4].line_hl_group or mark[4].sign_hl_group, label))
+    end):join("\\n")`);
   const step = inSequence();
   after(() => nvim.stop());
 
@@ -90,6 +105,43 @@ describe("Running in Neovim", () => {
     await shows(() => lastMessage(nvim), /^2 passed$/);
     assert.equal(await quickfix(nvim), "");
   });
+
+  step("keeps the failures before a command that hangs, and names that", async () => {
+    await nvim.type(":edit! hang.wast<CR>");
+    await nvim.type(":WatTest<CR>");
+    await shows(() => nvim.value(`vim.fn.getbufvar("wat-output:", "title")`), /line 3/);
+    await nvim.type(":WatStop<CR>");
+    await shows(() => quickfix(nvim), /^hang.wast:2: .*trap.*\nhang.wast:3: it was stopped here$/);
+  });
+
+  step("takes buffers, and profiles with the same ones until the next edit", async () => {
+    await nvim.type(":edit upper.wat<CR>");
+    await nvim.type("4G:WatRun 8 11 --write 8=a\\21b --read 8:3<CR>");
+    await shows(output, /8:3 "A!B"\n.*41 21 42/);
+    await nvim.type(":WatProfile!<CR>");
+    await shows(output, /"A!B".*\n52 instructions ran. These are counts.*A plain run took/s);
+    assert.match(await counts(), /^4 WatHot1 3×, 2% of.*\n5 WatHot5 3×, 29% .*\n7 WatHot4 2×/);
+    await nvim.type("Go<Esc>");
+    await shows(counts, /^$/);
+  });
+
+  step("shows coverage as signs", async () => {
+    await nvim.type("u:WatCoverage<CR>");
+    await shows(counts, /^4 WatCovered\n5 WatPartlyCovered missed: then\n7 WatNotCovered\n8 WatC/);
+    assert.match(await lastMessage(nvim), /^1 passed; covered 4 of 5 lines/);
+  });
+
+  step("gives a program that reads a window to type in", async () => {
+    const place = () => nvim.value("vim.fn.bufname() .. ' ' .. vim.fn.mode()");
+    await nvim.type(":edit reader.wat<CR>");
+    await nvim.type(":WatRun<CR>");
+    await shows(place, /^wat-input:\S* i$/);
+    await nvim.type("héx<BS>y<CR>");
+    await shows(output, /^héy\nhéy\n/);
+    await nvim.type("ab<C-d><C-d>");
+    await shows(() => lastMessage(nvim), /^count\(\) → 7$/);
+    await shows(place, /^reader.wat n$/);
+  });
 });
 
 describe("Neovim's Run lens", () => {
@@ -105,7 +157,10 @@ describe("Neovim's Run lens", () => {
   after(() => nvim.stop());
 
   step("asks for the arguments, shows the result and remembers them", async () => {
-    await shows(lenses, /Run/);
+    await shows(lenses, /Run\nProfile/);
+    await nvim.value(
+      `rawset(vim.ui, "select", function(items, _, choose) choose(items[1]) end) and 1`,
+    );
     await nvim.type("5G:lua vim.lsp.codelens.run()<CR>");
     await shows(() => nvim.value("vim.fn.getcmdprompt()"), /Arguments of half/);
     await nvim.type("10 5<CR>");

@@ -13,6 +13,10 @@ local function running(action)
   end
 end
 
+local function take_event(_, params, context)
+  require("wat-lsp.running").take_event(context.method, params)
+end
+
 local function show_references(command, context)
   local encoding = vim.lsp.get_client_by_id(context.client_id).offset_encoding
   local items = vim.lsp.util.locations_to_items(command.arguments[3], encoding)
@@ -24,14 +28,20 @@ return {
   cmd = server.start,
   root_dir = server.find_root,
   filetypes = { "wat" },
-  init_options = { runCommand = "wat-lsp.nvim.run", testCommand = "wat-lsp.nvim.test" },
+  init_options = {
+    runCommand = "wat-lsp.nvim.run",
+    profileCommand = "wat-lsp.nvim.profile",
+    testCommand = "wat-lsp.nvim.test",
+  },
   handlers = {
-    ["wat-lsp/output"] = function(_, params)
-      require("wat-lsp.running").take_output(params)
-    end,
+    ["wat-lsp/output"] = take_event,
+    ["wat-lsp/input"] = take_event,
+    ["wat-lsp/began"] = take_event,
+    ["wat-lsp/result"] = take_event,
   },
   commands = {
     ["wat-lsp.nvim.run"] = running("run_from_server"),
+    ["wat-lsp.nvim.profile"] = running("profile_from_server"),
     ["wat-lsp.nvim.test"] = running("test_from_server"),
     ["wat-lsp.stop"] = running("stop"),
     ["editor.action.showReferences"] = show_references,

@@ -6,6 +6,7 @@ import json
 from functools import cache, partial
 from typing import Any, Final
 
+from wat_lsp.run.coverage import describe_coverage
 from wat_lsp.run.records import NamedSource, Output
 from wat_lsp.run.scripts.records import (
     IN_SCRIPT,
@@ -63,10 +64,10 @@ async def run_assertions(server: WatServer, argument: CommandArgument) -> dict[s
         elif isinstance(event, NamedSource):
             places.files[event.name] = event
         elif isinstance(event, Result):
-            output.notify(_RESULT, places.result(event))
+            output.notify(_RESULT, {"version": text.version, **places.result(event)})
         else:
             began = {"index": event.assertion, "range": places.range(event.start, event.end)}
-            output.notify(_BEGAN, began)
+            output.notify(_BEGAN, {"version": text.version, **began})
 
     with server.runs.running(file.uri, None):
         title = f"wat-lsp: testing {file.stem}"
@@ -79,11 +80,16 @@ async def run_assertions(server: WatServer, argument: CommandArgument) -> dict[s
             shown[0] = Shown(report.summary, mark=shown.get(0, Shown()).mark)
             server.runs.show(file, shown)
     output.note(report.notes)
+    summary = report.summary
+    if job.is_counted:
+        lines = (one.entered for file in report.coverage for one in file.lines.values())
+        ways = (way for file in report.coverage for one in file.branches for _, way in one.ways)
+        summary += f"; covered {describe_coverage(lines, ways)}"
     if is_shown:
-        output.show(file, report.summary, report.tally().is_success)
+        output.show(file, summary, report.tally().is_success)
     return {
         "version": text.version,
-        "summary": report.summary,
+        "summary": summary,
         "success": report.tally().is_success,
         "passed": report.count(Verdict.PASSED),
         "failed": report.count(Verdict.FAILED),

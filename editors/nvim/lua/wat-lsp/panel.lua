@@ -77,12 +77,19 @@ function M.append(text)
   end
 end
 
---- Adds a line of ours, which is set off from the program's.
+--- Adds lines of ours, which are set off from the program's.
 function M.add_note(text)
   if vim.api.nvim_buf_is_loaded(buffer) then
     M.append((vim.fn.getbufoneline(buffer, "$") == "" and "" or "\n") .. text)
-    local row = vim.api.nvim_buf_line_count(buffer) - 1
-    vim.api.nvim_buf_set_extmark(buffer, NOTES, row, 0, { line_hl_group = "Comment" })
+    local last = vim.api.nvim_buf_line_count(buffer) - 1
+    local first = last - select(2, text:gsub("\n", ""))
+    local mark = { end_row = last, line_hl_group = "Comment" }
+    vim.api.nvim_buf_set_extmark(buffer, NOTES, first, 0, mark)
+    for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+      if last - first >= vim.fn.winheight(window) then -- its start matters most
+        vim.fn.win_execute(window, ("normal! %dGzt"):format(first + 1))
+      end
+    end
   end
 end
 

@@ -1,6 +1,8 @@
--- :WatRun, :WatTest and their lenses. The server marks traps and failures as diagnostics.
+-- The commands and lenses that run code. The server marks traps and failures as diagnostics.
 local choice = require("wat-lsp.choice")
 local config = require("wat-lsp.config")
+local counts = require("wat-lsp.counts")
+local input = require("wat-lsp.input")
 local panel = require("wat-lsp.panel")
 local server = require("wat-lsp.server")
 
@@ -73,6 +75,13 @@ local function finish_run(run, result)
   if present(result.standIns) then
     panel.add_note(result.standIns)
   end
+  for _, note in ipairs(vim.list_extend(result.read, result.unread)) do
+    panel.add_note(vim.trim(note))
+  end
+  if present(result.profile) then
+    panel.add_note(result.profile.report)
+    counts.show_profile(result.profile)
+  end
   show_beside(run, result)
   return items, result.status == 0
 end
@@ -89,6 +98,9 @@ local function finish_tests(run, result)
       add_frames(items, run, one.frames, "it stopped in ")
     end
   end
+  if present(result.coverage) then
+    counts.show_coverage(result.coverage)
+  end
   return items, result.success
 end
 
@@ -104,12 +116,15 @@ end
 local function start(buffer, command, argument, finish)
   if current then
     current.cancel()
+    input.finish()
   end
+  counts.begin()
   runs = runs + 1
   local client = server.client(buffer)
   local run = { id = tostring(runs), buffer = buffer, changedtick = vim.b[buffer].changedtick }
   run.encoding = client and client.offset_encoding
   run.uri = argument.uri or vim.uri_from_bufnr(buffer)
+  run.failures = {}
   current = run
   argument = vim.tbl_extend("keep", argument, { id = run.id }, config.run_members())
   vim.api.nvim_create_autocmd("LspDetach", {
@@ -126,6 +141,7 @@ local function start(buffer, command, argument, finish)
   tell(running, true)
   run.cancel = server.execute(buffer, command, argument, function(err, result)
     current = nil
+    input.finish()
     if err then
       panel.set_title(err.message)
       return fail(err.message)
@@ -139,39 +155,46 @@ local function start(buffer, command, argument, finish)
   end)
 end
 
-local function ask_and_run(buffer, name, target)
+local function start_function(buffer, name, args, profile)
+  start(
+    buffer,
+    "run",
+    { invoke = name, args = args, profile = profile, interactive = true },
+    finish_run
+  )
+end
+
+local function ask_and_run(buffer, name, target, profile)
   choice.arguments(target, function(args)
-    start(buffer, "run", { invoke = name, args = args }, finish_run)
+    start_function(buffer, name, args, profile)
   end)
 end
 
 --- Runs the function at the cursor. With `again`, it takes the remembered arguments without asking.
-function M.run(args, again)
+function M.run(args, again, profile)
   local buffer = server.ready_buffer()
   local function run(target)
     if args ~= "" or (again and present(target.args)) then
-      start(buffer, "run", { invoke = target.name, args = args ~= "" and args or nil }, finish_run)
+      start_function(buffer, target.name, args ~= "" and args or nil, profile)
     else
-      ask_and_run(buffer, target.name, target)
+      ask_and_run(buffer, target.name, target, profile)
     end
   end
   choice.function_at_cursor(buffer, run)
 end
 
 --- Runs a script, or its assertions that touch `lines`, a pair of the first and the last.
-function M.test(lines, is_optimized)
-  local optimize = is_optimized and "full" or "none"
+--- `members` are more of those of the server's command.
+function M.test(lines, members)
   local buffer = server.ready_buffer()
+  local function start_script(chosen)
+    start(buffer, "test", vim.tbl_extend("error", members, chosen), finish_tests)
+  end
   local script = vim.api.nvim_buf_get_name(buffer):gsub("%.wat$", ".wast")
   if vim.fn.expand("%:e") == "wat" and vim.fn.filereadable(script) == 1 then
-    return start(
-      buffer,
-      "test",
-      { uri = vim.uri_from_fname(script), optimize = optimize },
-      finish_tests
-    )
+    return start_script({ uri = vim.uri_from_fname(script) })
   elseif not lines then
-    return start(buffer, "test", { optimize = optimize }, finish_tests)
+    return start_script({})
   end
   server.execute(buffer, "tests", {}, function(err, found)
     local only = vim.tbl_map(function(test)
@@ -180,7 +203,7 @@ function M.test(lines, is_optimized)
     if #only == 0 then
       return fail(err and err.message or "There is no assertion on those lines.")
     end
-    start(buffer, "test", { only = only, optimize = optimize }, finish_tests)
+    start_script({ only = only })
   end)
 end
 
@@ -188,20 +211,54 @@ function M.stop()
   if not current then
     return vim.notify("Nothing is running.")
   end
-  current.cancel()
+  local run, title = current, "Stopped."
+  run.cancel()
   current = nil
-  panel.set_title("Stopped.")
-  vim.notify("Stopped.")
+  input.finish()
+  if run.command then
+    title = ("Stopped in the command on line %d."):format(run.command.start.line + 1)
+    local items = finish_tests(run, { errors = {}, results = run.failures })
+    table.insert(items, quickfix_item(run, run.uri, run.command, "it was stopped here"))
+    fill_quickfix(title, items)
+  end
+  panel.set_title(title)
+  vim.notify(title)
 end
 
-function M.take_output(params)
-  if current and params.id == current.id then
+local EVENTS = {
+  ["wat-lsp/output"] = function(_, params)
     panel.append(params.text)
+  end,
+  ["wat-lsp/input"] = function(run)
+    input.read(function(text)
+      panel.append(text)
+      server.execute(run.buffer, "input", { text = text }, function() end)
+    end, M.stop)
+  end,
+  ["wat-lsp/began"] = function(run, params)
+    run.command = params.range
+    panel.set_title(("Running line %d… :WatStop ends it."):format(params.range.start.line + 1))
+  end,
+  ["wat-lsp/result"] = function(run, params)
+    if params.outcome == "failed" then
+      table.insert(run.failures, params)
+    end
+  end,
+}
+
+--- Takes a notification about a run.
+function M.take_event(method, params)
+  if current and params.id == current.id then
+    EVENTS[method](current, params)
   end
 end
 
 function M.run_from_server(argument)
-  ask_and_run(vim.uri_to_bufnr(argument.uri), argument.invoke, argument)
+  ask_and_run(vim.uri_to_bufnr(argument.uri), argument.invoke, argument, false)
+end
+
+function M.profile_from_server(argument)
+  ask_and_run(vim.uri_to_bufnr(argument.uri), argument.invoke, argument, true)
 end
 
 function M.test_from_server(argument)
