@@ -184,8 +184,9 @@ def test_output_comes_as_it_is_written_and_a_run_can_be_cancelled():
     cancellation, heard = Cancellation(), []
 
     def listen(event):
-        heard.append(event)
-        cancellation.cancel()
+        if isinstance(event, Output):
+            heard.append(event)
+            cancellation.cancel()
 
     with pytest.raises(Cancelled):
         script = MODULE + '(invoke "print" (f32.const 0.1)) (invoke "spin")'
@@ -321,7 +322,7 @@ def test_output_has_a_limit():
     heard = []
     script = '(invoke "main" (i32.const 4000) (i32.const 0))' * 300
     report = linked(WASI_PROGRAM, script, heard.append)
-    assert sum(len(event.text) for event in heard) == OUTPUT_LIMIT
+    assert sum(len(event.text) for event in heard if isinstance(event, Output)) == OUTPUT_LIMIT
     assert "dropped" in report.notes[-1]
 
 
