@@ -15,12 +15,23 @@ from wat_lsp.wasm.types import Binding, DefType
 class WrittenRange(NamedTuple):
     """Two constants of a body that may be an address and a length, from `start` to `end`."""
 
-    address: int
-    length: int
+    address: int | str  # a number, or a global as it is written
+    length: int | str
     user: str  # the instruction that takes the address, as it is written
     slot: int  # which of its operands that is
     start: int
     end: int
+
+
+class Landmark(NamedTuple):
+    """A part of a function that its outline shows, and the token in it that stands for it."""
+
+    name: str
+    detail: str
+    start: int
+    end: int
+    token_start: int
+    token_end: int
 
 
 # Empty collections take room, and a module may have a million fields. Never change these.
@@ -46,11 +57,13 @@ class Summary:
         self.assumed: dict[int, int] | None = None
         self.mentions = _NO_MENTIONS  # in its annotations
         self.ranges = _NO_RANGES  # for a body, if the lint of strings is on
+        # For a body that is linted, as in an editor, whose outline then reads none again.
+        self.landmarks: tuple[Landmark, ...] | None = None
         self.loosened = _NO_ERRORS  # these stand unless the module uses their proposal
         self.proposals: set[str] | None = None  # for a body: those that it uses, once looked for
 
     def has_only_uses(self) -> bool:
-        """Returns whether a summary made of `uses` alone would do as well as this one."""
+        """Returns whether a summary made of `uses` alone would do as well, outside an editor."""
         return not (
             self.diagnostics
             or self.implicit_types

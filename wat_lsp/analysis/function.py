@@ -3,8 +3,9 @@
 from wat_lsp.analysis.annotate import annotate_body
 from wat_lsp.analysis.declare import expect_field_end
 from wat_lsp.analysis.field import CheckedFunction, Field, Summary, WrittenRange
+from wat_lsp.analysis.landmarks import find_landmarks
 from wat_lsp.analysis.mentions import body_references
-from wat_lsp.check.constant_ranges import constant_ranges
+from wat_lsp.check.constant_ranges import MEMORY_COPY, constant_ranges
 from wat_lsp.check.context import Context, ModuleFacts
 from wat_lsp.check.engine_limits import ENGINE_LIMIT, body_excesses
 from wat_lsp.check.features import check_body_features
@@ -18,9 +19,9 @@ from wat_lsp.text.buffer import Buffer
 from wat_lsp.text.reader import Reader
 from wat_lsp.text.references import Mention
 from wat_lsp.text.scope import Scope
-from wat_lsp.wasm.code import Body
+from wat_lsp.wasm.code import Body, Instr
 from wat_lsp.wasm.limits import WEB_BODY_BYTES
-from wat_lsp.wasm.module import Func
+from wat_lsp.wasm.module import Func, Module
 
 
 def read_function(
@@ -53,8 +54,12 @@ def read_function(
     if lint_levels and is_coherent and not errors:
         context = Context(facts, func, reader.text)
         summary.diagnostics = _lints(context, lint_levels, func, body, summary.mentions)
-        if lint_levels["string-range"] != OFF and (ranges := _ranges(reader.text, body)):
+        if lint_levels["string-range"] != OFF and (
+            ranges := _ranges(facts.module, reader.text, body)
+        ):
             summary.ranges = ranges
+    if lint_levels:
+        summary.landmarks = tuple(find_landmarks(body.instrs))
     summary.error_count = len(errors)
     field.body = summary
     return CheckedFunction(body, errors, reader.references)
@@ -80,18 +85,23 @@ def _lints(
     return at_levels(found, levels) if found else found
 
 
-def _ranges(text: str, body: Body) -> list[WrittenRange]:
+def _ranges(module: Module, text: str, body: Body) -> list[WrittenRange]:
     """Returns what the lint of strings needs of a body, which no change to the data outdates."""
     found: list[WrittenRange] = []
-    for pair in constant_ranges(body.instrs):
+    for pair in constant_ranges(module, body.instrs):
         address, length = body.instrs[pair.address], body.instrs[pair.length]
         user = body.instrs[pair.user]
-        written = " ".join(text[user.start : user.end].split()) if user.op.calls else user.op.name
+        written = user.op.name
+        if user.op.calls or user.op is MEMORY_COPY:
+            written = " ".join(text[user.start : user.end].split())
         start = address.start if pair.length == pair.address + 1 else length.start
-        found.append(
-            WrittenRange(address.value, length.value, written, pair.slot, start, length.end)
-        )
+        first, second = _operand(text, address), _operand(text, length)
+        found.append(WrittenRange(first, second, written, pair.slot, start, length.end))
     return found
+
+
+def _operand(text: str, instr: Instr) -> int | str:
+    return instr.value if instr.op.is_literal else text[instr.start : instr.end].split()[-1]
 
 
 def _size_if_large(context: Context, func: Func, body: Body) -> int:

@@ -11,7 +11,7 @@ from wat_lsp.cli.shared.batch import run_on_inputs
 from wat_lsp.cli.shared.console import Failure, write, write_pieces
 from wat_lsp.cli.shared.inputs import InputFile
 from wat_lsp.cli.shared.loading import load_subjects, options_for, title_line
-from wat_lsp.printing.module import print_function, print_pieces
+from wat_lsp.printing.module import print_around, print_function, print_pieces
 from wat_lsp.views.printing import PrintableBinary, print_core_modules
 from wat_lsp.views.refusals import Rejected
 from wat_lsp.views.stored import BinaryFile
@@ -66,7 +66,7 @@ def _print_subjects(
         elif names_all:
             from wat_lsp.ide.refactorings.naming import named_function
 
-            text = "".join(print_pieces(stored.whole(), fold, offsets))
+            text = print_around(*stored.function(subject.function), fold, offsets)
             write(title_line(subject) + named_function(text, subject.function) + "\n")
         else:
             code = stored.function(subject.function)

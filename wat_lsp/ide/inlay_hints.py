@@ -142,7 +142,7 @@ class _Hinter:
         return [
             Hint(field.offset + instrs[at].end, text_at(module, self._layout, instrs, at))
             for at in (positions if module.datas else ())
-            if instrs[at].op is ops.I32_CONST
+            if instrs[at].op is ops.I32_CONST or instrs[at].op is ops.GLOBAL_GET
         ]
 
     def _ends(self, field: Field, body: Body, first: int, last: int) -> list[Hint]:

@@ -15,6 +15,7 @@ from wat_lsp.system.sharing import map_functions
 from wat_lsp.wasm.code import Body, Instr
 from wat_lsp.wasm.listing import Listing
 from wat_lsp.wasm.module import Module
+from wat_lsp.wasm.ops import END
 from wat_lsp.wasm.spaces import Space
 
 _INDENT: Final = "  "
@@ -51,6 +52,22 @@ def print_pieces(module: Module, fold: bool, offsets: bool, start: int = 0) -> I
     yield from (text for _, text in map_functions(module, function_text))
     yield fields_text(_contents(names))
     yield ")"
+
+
+def print_around(module: Module, index: int, body: Body, fold: bool, offsets: bool) -> str:
+    """Returns a module's text in which only one function has its code."""
+    names = PrintedNames(module, invent=False)
+    empty = Body([], [Instr(END)])
+    functions = [
+        _function_text(names, at, body, fold, offsets, 0, _INDENT)
+        if at == index
+        else _function_text(names, at, empty, False, False, 0, _INDENT)
+        for at, func in enumerate(module.funcs)
+        if not func.imported
+    ]
+    return "\n".join(
+        [*_declarations(names).lines, "".join(functions), *_contents(names).lines, ")"]
+    )
 
 
 def print_function(

@@ -8,6 +8,7 @@ from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.module import Module
 
+ANY_MEMORY: Final = -1  # of an address whose memory does not show
 _ARITHMETIC: Final = (".add", ".sub", ".mul")
 _MOST_OVERLAPPING: Final = 8
 _MOST_JUDGED: Final = 256
@@ -25,15 +26,29 @@ class Layout:
     """A module's placed segments, by memory and address."""
 
     def __init__(self, module: Module) -> None:
-        self.segments = sorted(placed_segments(module))
+        self.constants = constant_globals(module)
+        self.segments = sorted(_placed(module, self.constants))
+        self._memories = {one.memory for one in self.segments}
         self._by_index = {one.segment: one for one in self.segments}
 
     def of_items(self, indices: Iterable[int]) -> list[Placed]:
         """Returns those of some segments whose address is known."""
         return [self._by_index[index] for index in indices if index in self._by_index]
 
+    def value_of(self, instr: Instr) -> int | None:
+        """Returns the integer that a constant or a constant global gives."""
+        if instr.op is ops.I32_CONST or instr.op is ops.I64_CONST:
+            return instr.value
+        return self.constants.get(instr.index) if instr.op is ops.GLOBAL_GET else None
+
     def at(self, memory: int, address: int) -> Placed | None:
-        """Returns the segment that fills an address. A later one overwrites an earlier one."""
+        """Returns the segment that fills an address. A later one overwrites an earlier one.
+
+        For ANY_MEMORY, it is the only such segment of all memories.
+        """
+        if memory == ANY_MEMORY:
+            found = [placed for one in self._memories if (placed := self.at(one, address))]
+            return found[0] if len(found) == 1 else None
         after = bisect_right(self.segments, (memory, address + 1))
         near = self.segments[max(after - _MOST_OVERLAPPING, 0) : after]
         holding = [one for one in near if one.memory == memory and address < one.end]
@@ -49,7 +64,10 @@ def is_text(content: bytes) -> bool:
 
 def placed_segments(module: Module) -> list[Placed]:
     """Returns the active segments whose address is known, in the order they are written."""
-    known = constant_globals(module)
+    return _placed(module, constant_globals(module))
+
+
+def _placed(module: Module, known: dict[int, int]) -> list[Placed]:
     return [
         Placed(data.memory, start, start + len(data.content), index)
         for index, data in enumerate(module.datas)

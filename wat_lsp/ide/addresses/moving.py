@@ -1,10 +1,12 @@
 """Moves a data segment, or makes room after one that grew, with the numbers that point there."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 from typing import Final
 
+from wat_lsp.analysis.ranges import known_ranges
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import count
 from wat_lsp.ide.addresses.pointers import (
@@ -12,18 +14,17 @@ from wat_lsp.ide.addresses.pointers import (
     Form,
     Number,
     Pointer,
+    number_of,
     pointers_into,
-    written_number,
 )
 from wat_lsp.ide.rewriting.action import REWRITE, Action, Doubtful, Refusal
 from wat_lsp.ide.rewriting.site import Site
-from wat_lsp.wasm import ops
-from wat_lsp.wasm.code import sole_literal
-from wat_lsp.wasm.data_layout import Layout, Placed, is_text
+from wat_lsp.wasm.data_layout import ANY_MEMORY, Layout, Placed, is_text
 from wat_lsp.wasm.spaces import Space
 
 _QUESTION: Final = "Is this an address or a length in the data that changes?"
 _MOST_ALIGNMENT: Final = 16
+_PLAIN_WORD: Final = re.compile(r"(\\[0-9a-fA-F]{2}|\\[^u]|[ !#-\[\]-~]){4}")
 
 
 def offer(site: Site) -> Iterator[Action]:
@@ -40,7 +41,7 @@ def offer(site: Site) -> Iterator[Action]:
             grown = overlapping[0]
             title = "Make room after " + ("this segment" if grown is own else "the segment before")
             yield _action(site, title, row, _pushed(site, row, grown), grown)
-        elif _has_other_length(site, own):
+        elif _has_other_length(site, layout, own):
             yield _action(site, "Update the lengths that go with this segment", row, {}, own)
         if own is not row[-1] or overlapping:
             start = _aligned(site, own, max(one.end for one in row if one is not own))
@@ -56,10 +57,11 @@ def _action(
     return action
 
 
-def _has_other_length(site: Site, own: Placed) -> bool:
+def _has_other_length(site: Site, layout: Layout, own: Placed) -> bool:
     """Returns whether code has the segment's address with a length that is not its own."""
-    ranges = (one for field in site.analysis.fields if field.body for one in field.body.ranges)
-    lengths = {one.length for one in ranges if one.address == own.start}
+    ranges = known_ranges(site.module, site.analysis.scope, site.analysis.fields, layout)
+    here = (one for one in ranges if one.memory in (own.memory, ANY_MEMORY))
+    lengths = {one.length for one in here if one.address == own.start}
     is_string = bool(lengths) and is_text(site.module.datas[own.segment].content)
     return is_string and bool(lengths - {own.end - own.start})
 
@@ -103,7 +105,7 @@ def _edits(
     for pointer in pointers_into(analysis, memory, min(one.start for one in touched), last):
         owner = _owner(row, pointer.address)
         is_inside = owner is not None and pointer.address < owner.end
-        if pointer.is_sure and not is_inside:
+        if pointer.is_accessed and not is_inside:
             _require_free(site, pointer, moves, ends)
         elif owner in moves and pointer.number.start not in edits:
             value = pointer.number.value + moves[owner] - owner.start
@@ -134,12 +136,9 @@ def _require_free(
 def _offset_of(site: Site, segment: Placed) -> Number:
     """Returns the number that says where a segment is, also if a global holds it."""
     data = site.module.datas[segment.segment]
-    expression, origin = data.offset, data.span.origin
-    if expression and len(expression) == 2 and expression[0].op is ops.GLOBAL_GET:
-        item = site.module.globals[expression[0].index]
-        expression, origin = item.init, item.span.origin
-    literal = sole_literal(expression)
-    number = written_number(site.text, origin.offset, literal) if literal else None
+    expression = data.offset or []
+    is_simple = len(expression) == 2
+    number = number_of(site.analysis, data.span.origin.offset, expression[0]) if is_simple else None
     if number is None:
         raise Refusal(f"the address of the segment at {segment.start} is not one number")
     return number
@@ -149,8 +148,8 @@ def _respelled(text: str, number: Number, value: int) -> Edit:
     """Writes another value in a number's own way."""
     old = text[number.start : number.end]
     if number.form is Form.BYTES:
-        if not old or '"' in old.replace('\\"', "") or not old.isascii() or "\\u" in old:
-            raise Refusal("data may point here from a list of numbers, or across two strings")
+        if not _PLAIN_WORD.fullmatch(old):
+            raise Refusal("data may point here with bytes that are not in one string or one number")
         new = "\\" + value.to_bytes(WORD, "little").hex("\\")
     elif old.startswith("0x"):
         new = f"0x{value:0{len(old) - 2}{'X' if old[2:].isupper() else 'x'}}"

@@ -7,7 +7,7 @@ from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.ide.addresses.content import Content
 from wat_lsp.ide.addresses.pointers import WORD, Pointer, address_of, pointers_into
 from wat_lsp.syntax.positions import position_at_cursor
-from wat_lsp.wasm.data_layout import Layout, Placed
+from wat_lsp.wasm.data_layout import ANY_MEMORY, Layout, Placed
 from wat_lsp.wasm.source import FILE_START, Span
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.workspace.document import Document
@@ -32,7 +32,7 @@ def address_definition(document: Document, offset: int) -> Span | None:
         first = within - min(address % WORD, within)
         word = analysis.module.datas[segment.segment].content[first : first + WORD]
         address = int.from_bytes(word, "little")
-        target = Layout(analysis.module).at(segment.memory, address) if address else None
+        target = _pointed_to(Layout(analysis.module), segment, address)
         if target is None:
             return None
         segment = target
@@ -52,7 +52,8 @@ def address_references(document: Document, offset: int) -> list[Span]:
     if address is not None:
         content = analysis.module.datas[segment.segment].content
         found = _reaching(found, address, content[: address - segment.start], segment.start)
-    return [Span(FILE_START, one.number.start, one.number.end) for one in found]
+    numbers = dict.fromkeys(one.number for one in found)
+    return [Span(FILE_START, one.start, one.end) for one in numbers]
 
 
 def place_at(document: Document, offset: int) -> Place | None:
@@ -71,11 +72,18 @@ def place_at(document: Document, offset: int) -> Place | None:
         return None
     instrs = analysis.tree(field).instrs
     position = position_at_cursor(instrs, offset - field.offset)
-    found = None if position is None else address_of(instrs, position)
+    found = None if position is None else address_of(analysis.module, layout, instrs, position)
     if found is None or position is None or not (found.address or instrs[position].op.is_literal):
         return None
     segment = layout.at(found.memory, found.address)
     return Place(analysis, segment, found.address) if segment else None
+
+
+def _pointed_to(layout: Layout, holder: Placed, address: int) -> Placed | None:
+    """A word of data points into its own memory, or else into another."""
+    if not address:
+        return None
+    return layout.at(holder.memory, address) or layout.at(ANY_MEMORY, address)
 
 
 def _reaching(pointers: list[Pointer], address: int, before: bytes, base: int) -> list[Pointer]:

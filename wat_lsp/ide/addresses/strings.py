@@ -6,7 +6,6 @@ from wat_lsp.check.constant_operands import operand_user
 from wat_lsp.check.constant_ranges import range_at
 from wat_lsp.ide.addresses.content import spell_bytes
 from wat_lsp.ide.addresses.pointers import address_of
-from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.data_layout import Layout, Placed, is_text
 from wat_lsp.wasm.module import Module
@@ -20,20 +19,24 @@ _SHORTEST_PLAIN_TEXT: Final = 2  # one printable byte is as likely to be a small
 
 
 def text_at(module: Module, layout: Layout, instrs: list[Instr], position: int) -> str:
-    """Returns the string that an `i32.const` points to, if it plainly points to one."""
-    place = address_of(instrs, position) if instrs[position].op is ops.I32_CONST else None
+    """Returns the string that a constant or a global plainly points to, if there is one."""
+    place = address_of(module, layout, instrs, position)
     segment = layout.at(place.memory, place.address) if place else None
-    if place is None or segment is None or (len(module.memories) > 1 and not place.is_sure):
+    if place is None or segment is None:
         return ""
     content, within = module.datas[segment.segment].content, place.address - segment.start
     is_start = within == 0 or content[within - 1] == 0
-    pair = range_at(instrs, position)
-    length = instrs[pair.length].value if pair else 0
+    pair = range_at(module, instrs, position)
+    length = (layout.value_of(instrs[pair.length]) or 0) if pair else 0
     is_whole = is_start and content[within + length : within + length + 1] in (b"", b"\0")
     fits = 0 < length <= len(content) - within
     if fits and (is_whole or place.address >= _LEAST_PLAIN_ADDRESS):
         text = content[within : within + min(length, _MOST_READ)]
-    elif is_start and _may_be_pointer(instrs, position, place.address):
+    elif (
+        is_start
+        and instrs[position].op.is_literal
+        and _may_be_pointer(instrs, position, place.address)
+    ):
         text = content[within : within + _MOST_READ].partition(b"\0")[0]
         text = text if len(text) >= _SHORTEST_PLAIN_TEXT else b""
     else:

@@ -60,8 +60,9 @@ def describe_address(analysis: Analysis, field: Field, offset: int) -> str:
         return ""
     instrs = analysis.tree(field).instrs if field.space != Space.DATA else []
     position = position_at(instrs, offset - field.offset)
-    place = None if position is None else address_of(instrs, position)
-    placed = Layout(module).at(place.memory, place.address) if place else None
+    layout = Layout(module)
+    place = None if position is None else address_of(module, layout, instrs, position)
+    placed = layout.at(place.memory, place.address) if place else None
     if place is None or placed is None:
         return ""
     data, within = module.datas[placed.segment], place.address - placed.start

@@ -20,6 +20,7 @@ from wat_lsp.wasm.types import FUNC, Binding, DefType
 
 _DEPRECATION: Final = re.compile(r'\(@deprecated[\s")]')
 _LONGEST_DEPRECATION: Final = 500
+_LONGEST_TAIL: Final = 200
 
 
 def item_name(module: Module, space: IndexSpace, index: int) -> str:
@@ -92,6 +93,13 @@ def previous_start(analysis: Analysis, field: Field) -> int:
 
 def field_extent(text: str, field: Field) -> tuple[int, int]:
     """Returns the field without the comments that follow it."""
+    if field.body and not field.body.error_count and field.balance == 0:
+        # A function may be long, and mostly ends where its text does.
+        tail = text[max(field.end - _LONGEST_TAIL, field.offset) : field.end]
+        line = tail.rstrip().rpartition("\n")
+        is_plain = line[1] and line[2].endswith(")") and ";" not in line[2]
+        if is_plain and text.find("@", field.offset, field.end) < 0:
+            return field.offset, field.end - len(tail) + len(tail.rstrip())
     return _list_at(text, field.offset, field.end)
 
 

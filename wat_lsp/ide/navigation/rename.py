@@ -11,7 +11,7 @@ from wat_lsp.ide.navigation.new_name import CannotRename, name_from
 from wat_lsp.ide.navigation.skipped import ANY_SPACE, has_errors
 from wat_lsp.ide.navigation.target import Target, names_in, target_at
 from wat_lsp.ide.rewriting.fields import is_bare_target
-from wat_lsp.ide.rewriting.spelling import spell_type
+from wat_lsp.ide.rewriting.spelling import written_signature
 from wat_lsp.syntax.edits import apply_edits, in_order
 from wat_lsp.syntax.tree import Node, path_to
 from wat_lsp.text.body_parser import parse_body
@@ -186,7 +186,8 @@ def _first_name(target: Target, tokens: list[Reference], spelled: str) -> list[E
     space = target.token.space
     definition = next((token for token in tokens if token.role == Role.DEFINITION), None)
     if definition is None and space == Space.LOCAL:
-        return [_written_signature(target, spelled)]
+        func = target.analysis.module.funcs[target.field.index]
+        return [written_signature(func, {target.token.index: spelled})]
     if definition is None:
         raise CannotRename("its definition has an error: mend that first")
     written = target.analysis.text[definition.start : definition.end]
@@ -214,20 +215,6 @@ def _named_in_clause(target: Target, definition: Reference, spelled: str) -> lis
     if clause.children[-1].start >= end:
         edits.append(Edit(end, end, reopen))
     return edits
-
-
-def _written_signature(target: Target, spelled: str) -> Edit:
-    """Spells out the signature behind `(type …)`, since only a written parameter has a name."""
-    func = target.analysis.module.funcs[target.field.index]
-    signature, index = func.type.signature, target.token.index
-    groups = [
-        ("param", signature.params[:index]),
-        (f"param {spelled}", signature.params[index : index + 1]),
-        ("param", signature.params[index + 1 :]),
-        ("result", signature.results),
-    ]
-    clauses = [f" ({word} {' '.join(map(spell_type, types))})" for word, types in groups if types]
-    return Edit(func.type_span.end, func.type_span.end, "".join(clauses))
 
 
 def _moves_a_branch(target: Target, edits: list[Edit]) -> bool:

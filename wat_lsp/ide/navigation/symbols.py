@@ -15,7 +15,7 @@ from wat_lsp.ide.navigation.items import (
     locals_of,
     outside_names,
 )
-from wat_lsp.ide.navigation.landmarks import Landmark, landmarks
+from wat_lsp.ide.navigation.landmarks import Nested, landmarks
 from wat_lsp.printing.demangling import demangled, readable_id
 from wat_lsp.wasm.source import Span
 from wat_lsp.wasm.spaces import SPACE_KEYWORDS, IndexSpace, Space
@@ -105,11 +105,11 @@ def module_symbols(analysis: Analysis, with_members: bool) -> list[Symbol]:
     return [Symbol(title, MODULE, "", (header.offset, end), token, symbols)]
 
 
-def _landmark(landmark: Landmark, base: int) -> Symbol:
-    start, end = (base + offset for offset in landmark.extent)
-    children = [_landmark(child, base) for child in landmark.children]
-    token = (base + landmark.token[0], base + landmark.token[1])
-    return Symbol(landmark.name, Space.LABEL, landmark.detail, (start, end), token, children)
+def _landmark(nested: Nested, base: int) -> Symbol:
+    name, detail, start, end, token_start, token_end = nested.landmark
+    children = [_landmark(child, base) for child in nested.children]
+    token = (base + token_start, base + token_end)
+    return Symbol(name, Space.LABEL, detail, (base + start, base + end), token, children)
 
 
 def _members(analysis: Analysis, field: Field, space: IndexSpace, index: int) -> list[Symbol]:

@@ -12,7 +12,7 @@ from wat_lsp.ide.refactorings.invented_names import ItemNames, local_stems
 from wat_lsp.ide.rewriting.action import REWRITE, Action, Refusal
 from wat_lsp.ide.rewriting.fields import field_end, field_node, is_bare_target
 from wat_lsp.ide.rewriting.site import Site
-from wat_lsp.ide.rewriting.spelling import spell_clauses, spell_type
+from wat_lsp.ide.rewriting.spelling import written_signature
 from wat_lsp.syntax.edits import apply_edits
 from wat_lsp.syntax.patch import Patch
 from wat_lsp.syntax.source import Source, clauses
@@ -20,7 +20,6 @@ from wat_lsp.syntax.tree import Node, all_nodes
 from wat_lsp.text.references import FUNCTION_LABEL, Reference, Role
 from wat_lsp.wasm.spaces import SPACE_KEYWORDS, SPACES, Space
 from wat_lsp.wasm.spelling import fresh_name, spell_id
-from wat_lsp.wasm.types import Signature
 from wat_lsp.workspace.document import Document
 
 # New names, with their `$`, by the space, owner and index of a reference.
@@ -137,8 +136,12 @@ def _field_edits(site: Site, items: ItemNames, item_names: _Names) -> list[Edit]
     if members:
         for node in all_nodes([field_node(site.text, field)]):
             edits += _named_clause(site, node, members)
-    if (Space.LOCAL, -1, 0) in own and site.module.funcs[field.index].type.signature.params:
-        edits += _written_signature(site, own)
+    if (Space.LOCAL, -1, 0) in own:
+        func = site.module.funcs[field.index]
+        is_written = any(len(one.children) > 1 for one in clauses(site.node.children, "param"))
+        if func.type.signature.params and not is_written:
+            names = {at: name for (space, _, at), name in own.items() if space == Space.LOCAL}
+            edits.append(written_signature(func, names))
     return edits + (named_uses(site, others) if is_readable else [])
 
 
@@ -179,19 +182,6 @@ def _named_clause(site: Site, clause: Node, names: dict[int, str]) -> Iterator[E
             gap = site.text[previous.end : type.start]
             kept = separator if gap == " " else gap
             yield Edit(previous.end, type.start, f"){kept}({clause.keyword} {name} ")
-
-
-def _written_signature(site: Site, names: _Names) -> list[Edit]:
-    """Spells out the signature behind `(type …)`, since only a written parameter has a name."""
-    children = site.node.children
-    if any(len(clause.children) > 1 for clause in clauses(children, "param")):
-        return []
-    signature = site.module.funcs[site.field.index].type.signature
-    params = enumerate(signature.params)
-    text = [f"(param {names[Space.LOCAL, -1, at]} {spell_type(type)})" for at, type in params]
-    end = clauses(children, "type", "param")[-1].end
-    text.append(spell_clauses(Signature((), signature.results)))
-    return [Edit(end, end, " " + " ".join(text).rstrip())]
 
 
 def _claim(stem: str, index: int, taken: set[str]) -> str:

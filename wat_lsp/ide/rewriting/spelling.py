@@ -1,15 +1,32 @@
 """How types are written."""
 
+from collections.abc import Mapping
+from itertools import groupby
+
+from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.ide.rewriting.action import Refusal
+from wat_lsp.wasm.module import Func
 from wat_lsp.wasm.types import UNKNOWN, UNKNOWN_HEAP, DefType, Signature, ValType
 
 
-def spell_clauses(signature: Signature) -> str:
-    """Writes a signature as code. `Signature.clauses` is for messages, and may describe a type."""
-    groups = (("param", signature.params), ("result", signature.results))
+def spell_clauses(signature: Signature, names: Mapping[int, str] | None = None) -> str:
+    """Writes a signature as code. `Signature.clauses` is for messages, and may describe a type.
+
+    `names` are for some of the parameters, by index and with their `$`.
+    """
+    runs = groupby(enumerate(signature.params), lambda pair: (names or {}).get(pair[0], ""))
+    groups = [(f"param {name}".rstrip(), [type for _, type in run]) for name, run in runs]
     return " ".join(
-        f"({keyword} {' '.join(map(spell_type, types))})" for keyword, types in groups if types
+        f"({head} {' '.join(map(spell_type, types))})"
+        for head, types in [*groups, ("result", list(signature.results))]
+        if types
     )
+
+
+def written_signature(func: Func, names: Mapping[int, str]) -> Edit:
+    """Spells out the signature behind `(type …)`, since only a written parameter has a name."""
+    end = func.type_span.end
+    return Edit(end, end, " " + spell_clauses(func.type.signature, names))
 
 
 def spell_type(type: ValType) -> str:
