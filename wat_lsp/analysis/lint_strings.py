@@ -13,6 +13,7 @@ from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.source import Span
 
 LENGTH_NAME: Final = re.compile(r"(?i)len(gth)?$|^len")
+_PLACEHOLDER: Final = re.compile(rb"[ 0x.,:_-]*")  # for digits that the program writes
 _NEXT_STRING: Final = re.compile(rb"\0[^\0]")
 
 
@@ -70,6 +71,8 @@ def _fault(module: Module, layout: Layout, first: Placed, known: KnownRange) -> 
         return "" if is_whole else "from one string into the next"
     # The zero after a string may count, and a program may write a value after a label.
     if not is_midway and (end == first.end + 1 or content.endswith((b" ", b":", b"="))):
+        return ""
+    if _PLACEHOLDER.fullmatch(content):
         return ""
     return f"{count(end - first.end, 'byte')} past the end of their string"
 
