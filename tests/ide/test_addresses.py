@@ -13,6 +13,16 @@ from wat_lsp.workspace.settings import Settings
 
 PRINT = "(memory 1) (func $print (param $at i32) (param $len i32))\n"
 WORDS = PRINT + '(data (i32.const 64) "words: ") (data $u (i32.const 71) "unique\\n")\n'
+MEMORIES = """(memory $a 1) (memory $b 1)
+(func $print (param $at i32) (param $len i32) (drop (i32.load $b (local.get $at))))
+(data (memory $a) (i32.const 64) "first of all") (data (memory $b) (i32.const 64) "second")
+(data (memory $b) (i32.const 80) "last")
+"""
+NAMED = "(global $u i32 (i32.const {})) (global $n i32 (i32.const {}))"
+PRINTING_NAMED = "(func (call $print (global.get $u) (global.get $n)))"
+WASI = """(import "wasi_unstable" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
+(memory 1) (data (i32.const 0) "\\40\\00\\00\\00\\{:02x}\\00\\00\\00") (data (i32.const 64) "hello")
+(func (drop (call $write (i32.const 1) (i32.const 0) (i32.const 1) (i32.const 8))))"""
 
 
 def found_at(marked, ask):
@@ -32,6 +42,8 @@ def printing(address, length):
         '(memory 1) (data (i32.const 8) "é\\00" "«\\41»") (global i32 (i32.const ‸11))',
         '(memory 1) (data (i32.const 8) "«a»") (data (i32.const 16) "\\08\\0‸0\\00\\00")',
         WORDS + printing("‸90", 1),
+        '(memory 1) (data (i32.const 8) "«a»") (data (i32.const 16) (i16 0 0) (i32 1 ‸8))',
+        MEMORIES.replace("second", "«s»econd") + printing("‸64", 6),
     ],
 )
 def test_definition(marked):
@@ -59,6 +71,8 @@ def test_references(marked):
     ("code", "labels"),
     [
         (printing(71, 7), ['"unique\\n"']),
+        (printing(64, 3), ['"wor"']),
+        (NAMED.format(71, 7) + PRINTING_NAMED, ['"unique\\n"', '"unique\\n"']),
         (printing(72, 2), []),  # small numbers that fit no string may be anything
         ("(func (drop (i32.add (i32.const 64) (i32.const 1))))", []),
         ("(global i32 (i32.const 64))", ['"words: "']),
@@ -93,6 +107,18 @@ def test_completion(code, labels):
         (WORDS + printing(64, 14), ""),
         (WORDS + printing(71, 8), ""),
         (WORDS + printing(72, 3), ""),
+        # Both are out of date after the first string grew, and neither fits a string.
+        (WORDS.replace("$len", "$n") + printing(64, 4) + printing(68, 7), "the 7 bytes"),
+        (WORDS + NAMED.format(71, 9) + PRINTING_NAMED, "the 9 bytes at address 71"),
+        (WORDS + NAMED.format(71, 7) + PRINTING_NAMED, ""),
+        (WORDS + NAMED.format(71, 9).replace("$n i32", "$n (mut i32)") + PRINTING_NAMED, ""),
+        (MEMORIES + printing(64, 12), "the 12 bytes at address 64 run 6 bytes past"),
+        (MEMORIES.replace("load $b", "load $a") + printing(64, 12), ""),
+        (MEMORIES + "(func (memory.copy $a $b (i32.const 0) (i32.const 64) (i32.const 9)))", "the"),
+        (MEMORIES + "(func (memory.copy $b $a (i32.const 0) (i32.const 64) (i32.const 9)))", ""),
+        (WASI.format(9), "the 9 bytes at address 64 run 4 bytes past"),
+        (WASI.format(5), ""),
+        (PRINT + '(data (i32.const 64) " 0")' + printing(64, 16), ""),
     ],
 )
 def test_lint(text, message):
@@ -136,3 +162,30 @@ def test_data_is_not_moved_onto_what_code_uses():
     marked = WORDS.replace("words", "wo‸rds") + "(func (i32.store (i32.const 80) (i32.const 1)))"
     refusal = offered(marked)["Move this segment after the last one, to 78"]
     assert refusal == "line 3 uses address 80, where the data would go"
+
+
+def test_lint_follows_an_edit_of_a_global():
+    text = WORDS + NAMED.format(71, 7) + PRINTING_NAMED
+    document = Document(text)
+    assert "string-range" not in [one.code for one in document.diagnostics()]
+    at = text.rindex("7))")
+    document.edit(at, at + 1, "9")
+    assert "string-range" in [one.code for one in document.diagnostics()]
+
+
+def test_named_constants_and_lists_of_numbers_follow():
+    text = (
+        PRINT + "(global $at i32 (i32.const {0})) (global $n i32 (i32.const {1}))\n"
+        '(data (i32.const 64) "total ‸words: ") (data (global.get $at) "unique")\n'
+        "(data (i32.const 128) (i32 64 {1} {0} 6))\n"
+        "(func (call $print (i32.const 64) (global.get $n)))"
+    )
+    after = text.format(77, 13).replace("‸", "")
+    check_action("Make room after this segment", text.format(71, 7), after)
+
+
+def test_moving_changes_only_what_may_point_into_that_memory():
+    other = "(func (drop (i32.load $a (i32.const 64))))"
+    before = MEMORIES.replace("second", "sec‸ond") + printing(64, 6) + other
+    after = MEMORIES.replace('64) "second', '84) "second') + printing(84, 6) + other
+    check_action("Move this segment after the last one, to 84", before, after)

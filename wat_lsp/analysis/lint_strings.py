@@ -21,24 +21,19 @@ def lint_strings(module: Module, scope: Scope, fields: list[Field]) -> list[Diag
     """Reports only where something shows that the second number is a length."""
     layout = Layout(module)
     texts = {one for one in layout.segments if is_text(module.datas[one.segment].content)}
+    known = known_ranges(module, scope, fields, layout)
     ranges = [
-        (one, layout.at(one.memory, one.address))
-        for one in known_ranges(module, scope, fields, layout)
+        (one, at) for one in known if (at := layout.at(one.memory, one.address)) in texts and at
     ]
-    # Where a call takes a whole string, its other calls take strings of that memory.
-    proven = {
-        (one.written.user, one.written.slot, placed.memory)
-        for one, placed in ranges
-        if placed in texts and placed and (one.address, one.length) == _extent(placed)
-    }
+    # What a call does with one string, the like calls do with the others of that memory.
+    starting = [(one, at) for one, at in ranges if one.address == at.start and one.length > 0]
+    take_whole = {_use(one, at) for one, at in starting if one.address + one.length == at.end}
+    take_start = {_use(one, at) for one, at in starting if one.address + one.length <= at.end}
     findings: list[Diagnostic] = []
     for one, placed in ranges:
-        if placed is None or placed not in texts:
-            continue
         written, fault = one.written, _fault(module, layout, placed, one)
-        if fault and (
-            (written.user, written.slot, placed.memory) in proven or _is_sure(module, one)
-        ):
+        proven = take_start if _is_midway(module, placed, one.address) else take_whole
+        if fault and (_use(one, placed) in proven or _is_sure(module, one)):
             message = f"the {count(one.length, 'byte')} at address {one.address} run {fault}"
             finding = Diagnostic(
                 "string-range", Span(one.field, written.start, written.end), message
@@ -50,8 +45,13 @@ def lint_strings(module: Module, scope: Scope, fields: list[Field]) -> list[Diag
     return findings
 
 
-def _extent(placed: Placed) -> tuple[int, int]:
-    return placed.start, placed.end - placed.start
+def _use(known: KnownRange, placed: Placed) -> tuple[str, int, int]:
+    return known.written.user, known.written.slot, placed.memory
+
+
+def _is_midway(module: Module, placed: Placed, address: int) -> bool:
+    within = address - placed.start
+    return within > 0 and module.datas[placed.segment].content[within - 1] != 0
 
 
 def _fault(module: Module, layout: Layout, first: Placed, known: KnownRange) -> str:
@@ -59,7 +59,7 @@ def _fault(module: Module, layout: Layout, first: Placed, known: KnownRange) -> 
     last = layout.at(first.memory, end - 1)
     content = module.datas[first.segment].content
     within = start - first.start
-    is_midway = within > 0 and content[within - 1] != 0
+    is_midway = _is_midway(module, first, start)
     if known.length >= 1 << 31:  # a negative number is a flag, not a length
         return ""
     if end <= first.end:

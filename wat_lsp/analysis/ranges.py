@@ -67,7 +67,7 @@ def memory_of(module: Module, callee: int) -> int:
     found: set[int] = set()
     if isinstance(origin, Field) and origin.body:
         found = {at for space, at in map(unpack_use, origin.body.uses) if space == Space.MEMORY}
-    elif origin is not None:
+    elif origin is not None and module.funcs[callee].imported:
         is_wasi = imported_as(module, callee) is not None
         exports = [one for one in module.exports if not is_wasi or one.name == MEMORY_EXPORT]
         found = {one.index for one in exports if one.space == Space.MEMORY}

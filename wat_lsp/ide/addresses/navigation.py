@@ -70,6 +70,8 @@ def place_at(document: Document, offset: int) -> Place | None:
         return Place(analysis, own[0], None if byte is None else own[0].start + byte)
     if analysis.reference_at(offset):
         return None
+    if len(analysis.module.memories) > 1:  # a callee's body shows which one is meant
+        analysis.check_bodies(analysis.fields)
     instrs = analysis.tree(field).instrs
     position = position_at_cursor(instrs, offset - field.offset)
     found = None if position is None else address_of(analysis.module, layout, instrs, position)

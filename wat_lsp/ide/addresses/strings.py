@@ -30,7 +30,8 @@ def text_at(module: Module, layout: Layout, instrs: list[Instr], position: int) 
     length = (layout.value_of(instrs[pair.length]) or 0) if pair else 0
     is_whole = is_start and content[within + length : within + length + 1] in (b"", b"\0")
     fits = 0 < length <= len(content) - within
-    if fits and (is_whole or place.address >= _LEAST_PLAIN_ADDRESS):
+    is_unended = within == 0 and b"\0" not in content  # so only a length can end it
+    if fits and (is_whole or is_unended or place.address >= _LEAST_PLAIN_ADDRESS):
         text = content[within : within + min(length, _MOST_READ)]
     elif (
         is_start
