@@ -18,12 +18,12 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 # Every line compiled makes installing slower, so this leaves out code that runs once for each
 # error, request or command. pygls and click cannot decorate compiled functions at all.
 COMPILED = {
-    "analysis": "balance collect declare dependencies field function lint_items"
+    "analysis": "balance collect declare dependencies field function landmarks lint_items"
     " module_analysis printed recut redeclare",
     "repair/nesting": "marks readings shapes walk",
     "binary": "decoder encoder read_body read_code",
-    "check": "body branches constant_operands context engine_limits exactness lints module stack"
-    " storage_effects",
+    "check": "body branches constant_operands constant_ranges context engine_limits exactness"
+    " lints module stack storage_effects",
     "diagnostics": "suggest",
     "format": "layout roles tokens",
     "optimizer": "build convert cost effects node operators packing tree uses",

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { after, before, describe } from "node:test";
 import { folderWith, GOOD, inSequence, shows } from "./support/common.mjs";
 import { VSCode } from "./support/vscode.mjs";
@@ -26,8 +27,12 @@ describe("Refactoring in VS Code", () => {
     await code.goTo(4, 28);
     await code.takeAction("Make room after this segment");
     const preview = code.page.locator(".bulk-edit-panel");
-    const question = preview.locator(".monaco-list-row", { hasText: "Is this an address" });
-    await question.getByRole("checkbox").check();
+    for (const doubtful of [/\$print.*const 64/, /\$print.*const 6\)/]) {
+      const box = preview.locator(".monaco-list-row", { hasText: doubtful }).locator("input");
+      await box.waitFor();
+      assert.equal(await box.isChecked(), false);
+      await box.check();
+    }
     await preview.getByRole("button", { name: "Apply" }).click();
     await shows(() => code.text(0), /const 13\)\)\n.*const 77\b/);
   });

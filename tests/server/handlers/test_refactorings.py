@@ -57,7 +57,9 @@ def test_doubtful_edits_are_listed_for_other_editors(plain, answer, uses):
     plain.request(
         "workspace/executeCommand", actions_at(plain, uri, "i32.const 7")[EVERYWHERE]["command"]
     )
-    assert plain.notification(QUESTION)["message"].endswith("line 3: i32.const 0x7")
+    assert plain.notification(QUESTION)["message"].endswith(
+        "3: i32.const 0x7 → global.get $constant"
+    )
     assert (
         applied(plain, uri, plain.notification("workspace/applyEdit")).count("global.get") == uses
     )
