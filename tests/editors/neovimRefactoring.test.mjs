@@ -31,8 +31,9 @@ describe("Refactoring in Neovim", () => {
   step("making room lists the numbers that it would change, and asks", async () => {
     await nvim.type(":edit! words.wat<CR>");
     await shows(() => nvim.diagnostics(), /^5: this overwrites/m);
-    // A headless editor cannot show the question.
-    await nvim.client.lua(`vim.fn.confirm = function(question) vim.notify(question) return 1 end`);
+    await nvim.client.lua(
+      `vim.ui.select = function(items, options, answer) vim.notify(options.prompt) answer(items[1], 1) end`,
+    );
     await nvim.type(`5G^l${choose("Make room")}`);
     await shows(() => nvim.text(), /64\) \(i32.const 13\)\)\n.*const 77\) \(i32.const 6\)/);
     await shows(() => nvim.messages(), /line 8: .*\(i32.const 71\).* → 77/);

@@ -189,3 +189,15 @@ def test_moving_changes_only_what_may_point_into_that_memory():
     before = MEMORIES.replace("second", "sec‸ond") + printing(64, 6) + other
     after = MEMORIES.replace('64) "second', '84) "second') + printing(84, 6) + other
     check_action("Move this segment after the last one, to 84", before, after)
+
+
+def test_making_room_is_the_first_fix_of_an_overlap():
+    marked = (
+        GROWN.format(71, 80, 7)
+        .replace("‸", "")
+        .replace("data (i32.const 71", "‸data (i32.const 71")
+    )
+    assert list(offered(marked, ["quickfix"])) == [
+        "Make room after the segment before",
+        "Allow `data-overlap` here",
+    ]

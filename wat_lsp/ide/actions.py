@@ -55,7 +55,6 @@ _REFACTORINGS: Final = (
     import_groups,
     fold_unfold,
     naming,
-    moving,
 )
 _MOST_DIAGNOSTICS: Final = 10
 # In characters checked at a move of the cursor. Other fixes are tried when they are chosen.
@@ -88,6 +87,11 @@ def code_actions(
     if site and wants_refactorings and site.is_on_module_start:
         actions += [*fold_unfold.offer_for_module(site), *naming.offer_for_module(site)]
     if site and site.is_declaration_read:
+        # To make room mends an overlap, and so comes before the fix that only allows one.
+        mended = (action.diagnostic for action in actions if action.diagnostic)
+        overlap = next((one for one in mended if one.code == "data-overlap"), None)
+        moves = list(moving.offer(site, overlap))
+        actions = moves + actions if overlap else actions + moves
         if wants_refactorings:
             actions += [action for module in _REFACTORINGS for action in module.offer(site)]
         if not only or "" in only or SAVING in only:

@@ -51,8 +51,8 @@ def work_out(action: Action, document: Document, encoding: Encoding) -> Worked:
     listing = []
     for edit in doubtful[:_MOST_LISTED]:
         line = lines.position(edit.start)[0]
-        start = max(lines.line_start(line), edit.start - _LONGEST_LISTED // 2)
-        code = text[start : min(lines.line_end(line), start + _LONGEST_LISTED)]
+        start = max(lines.line_start(line), edit.start - _LONGEST_LISTED)
+        code = text[start : min(lines.line_end(line), edit.start + _LONGEST_LISTED // 2)]
         is_brief = len(edit.text) < _LONGEST_LISTED and "\n" not in edit.text
         listing.append(f"line {line + 1}: {code.strip()}" + (f" → {edit.text}" if is_brief else ""))
     # Edits that are joined would overlap the doubtful ones between them.
@@ -76,15 +76,9 @@ async def confirmed_edit(server: WatServer, file: OpenFile, worked: Worked) -> J
     # An editor may let the user confirm the edits of one file and not of another.
     if can_mark and not worked.elsewhere:
         marked = [edit | {"annotationId": _ANNOTATION} for edit in worked.doubtful]
-        # Neovim shows no edits when it asks, only this.
-        description = "\n".join(["", *worked.listing, *_unlisted(worked)])
-        annotation = {
-            "label": worked.question,
-            "description": description,
-            "needsConfirmation": True,
-        }
+        annotations = {_ANNOTATION: {"label": worked.question, "needsConfirmation": True}}
         return workspace_edit(server, file, worked.sure + marked) | {
-            "changeAnnotations": {_ANNOTATION: annotation}
+            "changeAnnotations": annotations
         }
     with unchanged(server.files.values() if worked.elsewhere else [file]):
         is_confirmed = await _ask(server, worked)
@@ -115,19 +109,15 @@ async def select_name(server: WatServer, argument: CommandArgument) -> None:
 
 async def _ask(server: WatServer, worked: Worked) -> bool:
     """Lists the doubtful edits. Only those that were all shown can be confirmed."""
-    rest = [f"{line}, too many to confirm here" for line in _unlisted(worked)]
+    unlisted = len(worked.doubtful) - len(worked.listing)
+    rest = [f"and {count(unlisted, 'other place')}, too many to confirm here"] if unlisted else []
     yes, no = (_CHANGE, _LEAVE) if worked.sure else (_GO_ON, _CANCEL)
     params = {
         "type": types.MessageType.Info.value,
         "message": "\n".join([worked.question, *worked.listing, *rest]),
-        "actions": [{"title": title} for title in ([no] if rest else [yes, no])],
+        "actions": [{"title": title} for title in ([no] if unlisted else [yes, no])],
     }
     reply = await server.editor.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
     if not isinstance(reply, dict):
         raise RequestFailed("the question was not answered, so nothing changed")
     return reply.get("title") == yes
-
-
-def _unlisted(worked: Worked) -> list[str]:
-    rest = len(worked.doubtful) - len(worked.listing)
-    return [f"and {count(rest, 'other place')}"] if rest else []

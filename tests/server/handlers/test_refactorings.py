@@ -4,6 +4,7 @@ import pytest
 
 from tests.server.handlers.test_code_actions import actions_at, applied
 from tests.support.client import CAPABILITIES, Client, RequestError
+from tests.support.projects import write
 
 TEXT = "(func (result i32)\n  i32.const 7\n  i32.const 0x7\n  i32.add)"
 EVERYWHERE = "Extract a constant, also elsewhere…"
@@ -77,4 +78,18 @@ def test_refusal_that_is_known_at_once_disables_the_action(annotating):
     actions = actions_at(annotating, uri, "$a")
     assert actions["Remove parameter `$a`"]["disabled"] == {
         "reason": "the function uses parameter `$a`"
+    }
+
+
+def test_signature_changes_in_a_closed_importer(annotating, tmp_path):
+    library = '(func (export "f") (param $a i32))'
+    write(tmp_path, {"lib.wat": library, "main.wat": '(import "lib" "f" (func (param i32)))'})
+    uri = annotating.open(library, (tmp_path / "lib.wat").as_uri())
+    action = actions_at(annotating, uri, "$a")[
+        "Remove parameter `$a` (exported: its host must follow)"
+    ]
+    changes = annotating.request("codeAction/resolve", action)["edit"]["documentChanges"]
+    assert {one["textDocument"]["uri"] for one in changes} == {
+        uri,
+        (tmp_path / "main.wat").as_uri(),
     }

@@ -8,6 +8,7 @@ from typing import Final
 
 from wat_lsp.analysis.ranges import known_ranges
 from wat_lsp.diagnostics.edit import Edit
+from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import count
 from wat_lsp.ide.addresses.pointers import (
     WORD,
@@ -17,7 +18,7 @@ from wat_lsp.ide.addresses.pointers import (
     number_of,
     pointers_into,
 )
-from wat_lsp.ide.rewriting.action import REWRITE, Action, Doubtful, Refusal
+from wat_lsp.ide.rewriting.action import QUICK_FIX, REWRITE, Action, Doubtful, Refusal
 from wat_lsp.ide.rewriting.site import Site
 from wat_lsp.wasm.data_layout import ANY_MEMORY, Layout, Placed, is_text
 from wat_lsp.wasm.spaces import Space
@@ -27,7 +28,8 @@ _MOST_ALIGNMENT: Final = 16
 _PLAIN_WORD: Final = re.compile(r"(\\[0-9a-fA-F]{2}|\\[^u]|[ !#-\[\]-~]){4}")
 
 
-def offer(site: Site) -> Iterator[Action]:
+def offer(site: Site, overlap: Diagnostic | None) -> Iterator[Action]:
+    """`overlap` is the diagnostic at the cursor that making room would mend."""
     if site.field.space != Space.DATA:
         return
     layout = Layout(site.module)
@@ -40,7 +42,10 @@ def offer(site: Site) -> Iterator[Action]:
         if overlapping:
             grown = overlapping[0]
             title = "Make room after " + ("this segment" if grown is own else "the segment before")
-            yield _action(site, title, row, _pushed(site, row, grown), grown)
+            action = _action(site, title, row, _pushed(site, row, grown), grown)
+            if overlap:
+                action.kind, action.diagnostic = QUICK_FIX, overlap
+            yield action
         elif _has_other_length(site, layout, own):
             yield _action(site, "Update the lengths that go with this segment", row, {}, own)
         if own is not row[-1] or overlapping:
