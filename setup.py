@@ -22,12 +22,12 @@ COMPILED = {
     " module_analysis printed recut redeclare",
     "repair/nesting": "marks readings shapes walk",
     "binary": "decoder encoder read_body read_code",
-    "check": "body branches constant_operands constant_ranges context engine_limits exactness"
-    " lints module stack storage_effects",
+    "check": "aggregate_effects body branches constant_operands constant_ranges context"
+    " engine_limits exactness lints module reference_effects stack storage_effects",
     "diagnostics": "suggest",
     "format": "layout roles tokens",
-    "optimizer": "build convert cost effects node operators packing tree uses",
-    "optimizer/module_passes": "call_sites globals renumber signatures unused",
+    "optimizer": "build convert cost effects node operators packing run tree uses",
+    "optimizer/module_passes": "call_sites globals renumber signatures summaries unused",
     "optimizer/sharing": "forms outline repeats shapes templates",
     "optimizer/passes": "accesses arithmetic blocks branches branchless coalesce conditions"
     " constants dead_code fresh_structs hoist ifs jumps liveness logic loops null_branches"
@@ -43,6 +43,8 @@ COMPILED = {
 }
 # Debug information only costs time, and a new compiler's warnings must not stop an install.
 UNIX_FLAGS = ["-O2", "-g0", "-Wno-error"]
+if sys.platform == "linux":
+    UNIX_FLAGS.append("-fno-plt")  # calls into Python go there directly
 # The deallocator of a class marked `acyclic`: any other starts by untracking its object.
 ACYCLIC_DEALLOCATOR = re.compile(
     r"(_dealloc\(.*\)\n\{\n) *CPy_TRASHCAN_BEGIN.*\n((?:.*\n)*?) *CPy_TRASHCAN_END.*\n"

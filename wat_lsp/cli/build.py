@@ -71,7 +71,8 @@ def command(
             destinations.save(destination, built.binary)
             warn(source.name, built.warnings)
             return
-        subject = load_only_module(source, packs=not (optimize or debug or source_map))
+        needs_positions = debug or source_map or (optimize and print_stack_ir)
+        subject = load_only_module(source, packs=not needs_positions)
         with ProgressBar(f"Optimizing {source.name}") as progress:
             try:
                 built, compiled = build(

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from wat_lsp.optimizer.node import ALL_OPS, GROUP, POP, CodeNode, Function
 from wat_lsp.wasm.instructions import Imm, Op
 from wat_lsp.wasm.types import REF_CODE, REF_NULL_CODE, DefType, HeapType, ValType
@@ -14,8 +16,8 @@ _FIXED_IMMEDIATES: Final = {
 
 def function_size(function: Function) -> int:
     """Returns the bytes of the locals and the code. Scopes must know their depth."""
-    size = _locals_size(function)
-    depth = 0
+    size: i64 = _locals_size(function)
+    depth: i64 = 0
     for node in function.code:
         size += node_size(node)
         if node.op.closes:
@@ -31,24 +33,28 @@ def function_size(function: Function) -> int:
 def node_size(node: CodeNode) -> int:
     """Returns the bytes of one instruction, with one byte for each label."""
     kind = node.op.imm
+    if (kind == Imm.LOCAL and node.index < 0x80) or (kind == Imm.I32 and node.value < 0x40):
+        return 2
     size = _FIXED_SIZES[node.op.number]
-    if kind == Imm.NONE:
-        return size
+    return size if kind == Imm.NONE else size + _immediates_size(node, kind)
+
+
+def _immediates_size(node: CodeNode, kind: int) -> int:
     if kind == Imm.LOCAL or kind == Imm.FUNC or kind == Imm.GLOBAL:
-        return size + unsigned_size(node.index)
+        return unsigned_size(node.index)
     if kind == Imm.I32:
-        return size + integer_size(node.value, 32)
+        return integer_size(node.value, 32)
     if kind == Imm.MEMARG or kind == Imm.MEMARG_LANE:
-        return size + unsigned_size(node.value) + (unsigned_size(node.index) if node.index else 0)
+        return unsigned_size(node.value) + (unsigned_size(node.index) if node.index else 0)
     if kind == Imm.LABEL:
-        return size + 1
+        return 1
     if kind == Imm.I64:
-        return size + integer_size(node.value, 64)
+        return integer_size(node.value, 64)
     if kind == Imm.BLOCK:
-        return size + _block_type_size(node)
+        return _block_type_size(node)
     if kind == Imm.SELECT:
-        return size + (1 + type_size(node.type) if node.value else 0)
-    return size + _rare_immediates_size(node, kind)
+        return 1 + type_size(node.type) if node.value else 0
+    return _rare_immediates_size(node, kind)
 
 
 def _rare_immediates_size(node: CodeNode, kind: int) -> int:
@@ -140,4 +146,4 @@ def _fixed_size(op: Op) -> int:
     return (1 + unsigned_size(op.code) if op.prefix else 1) + _FIXED_IMMEDIATES.get(op.imm, 0)
 
 
-_FIXED_SIZES: Final = [_fixed_size(op) for op in ALL_OPS]
+_FIXED_SIZES: Final = bytes([_fixed_size(op) for op in ALL_OPS])

@@ -7,12 +7,14 @@ the masks machine words and errs only toward caution.
 from collections.abc import Callable
 from typing import Final
 
+from mypy_extensions import i64
+
 from wat_lsp.optimizer.cost import node_size
 from wat_lsp.optimizer.node import ALL_OPS, GROUP, POP, CodeNode, Function
 from wat_lsp.optimizer.operators import DIV_S, KINDS, REM_U, is_integer, significant_bits
 from wat_lsp.wasm.instructions import Imm, Op, State
 from wat_lsp.wasm.module import Module
-from wat_lsp.wasm.ops import CALL, GLOBAL_GET, LOCAL_GET
+from wat_lsp.wasm.ops import CALL, GLOBAL_GET, I32_CONST, LOCAL_GET
 from wat_lsp.wasm.types import STRUCT, FieldType
 
 BOUNDS: Final = 1  # may trap on a memory access; two such traps look the same
@@ -43,8 +45,8 @@ class PassContext:
         self.show: Callable[[str, Function], None] | None = None  # is told what each pass made
 
 
-def local_bit(index: int) -> int:
-    return 1 << (index % _LOCAL_BITS)
+def local_bit(index: i64) -> i64:
+    return i64(1) << index % _LOCAL_BITS
 
 
 def is_pure(node: CodeNode) -> bool:
@@ -76,8 +78,16 @@ def _orders(leaving: int, flags: int, writes: int) -> bool:
 
 def refresh(context: PassContext, node: CodeNode) -> CodeNode:
     """Works out a node's effects and size from those of its children."""
-    describe_operator(context, node)
     node.size = node_size(node)
+    if node.op is LOCAL_GET or node.op is I32_CONST:  # half of all nodes
+        is_read = node.op is LOCAL_GET
+        node.flags = node.writes = 0
+        node.reads = local_bit(node.index) if is_read else 0
+        node.bits = 64 if is_read else node.value.bit_length()
+        node.inert = True
+        node.unreachable = False
+        return node
+    describe_operator(context, node)
     node.bits = significant_bits(node)
     node.unreachable = node.op.terminates
     if node.op.opens:
@@ -95,7 +105,9 @@ def refresh(context: PassContext, node: CodeNode) -> CodeNode:
 def describe_operator(context: PassContext, node: CodeNode) -> None:
     """Sets the effects to those of the operator alone."""
     op = node.op
-    flags = reads = writes = 0
+    flags: i64 = 0
+    reads: i64 = 0
+    writes: i64 = 0
     if op.imm == Imm.LOCAL:
         if op is LOCAL_GET:
             reads = local_bit(node.index)
@@ -110,7 +122,8 @@ def describe_operator(context: PassContext, node: CodeNode) -> None:
         elif item.mutable or not context.is_final:
             reads = bit
     elif op.imm != Imm.I32:
-        flags, reads, writes = _EFFECTS[op.number]
+        own = _EFFECTS[op.number]
+        flags, reads, writes = own.flags, own.reads, own.writes
         if op is CALL and node.index in context.calls:
             flags, reads, writes = context.calls[node.index]
         elif flags and node.kids and _cannot_trap(context, node):
@@ -161,6 +174,15 @@ def _cannot_trap(context: PassContext, node: CodeNode) -> bool:
     return False
 
 
+class _OwnEffects:
+    """Those of an operator. Compiled code reads attributes faster than the members of a tuple."""
+
+    def __init__(self, flags: int, reads: int, writes: int) -> None:
+        self.flags: i64 = flags
+        self.reads: i64 = reads
+        self.writes: i64 = writes
+
+
 def _effects(op: Op) -> tuple[int, int, int]:
     if op is POP:
         return STACK, 0, 0
@@ -179,4 +201,4 @@ def _mask(state: int) -> int:
     return (GLOBALS if state & State.GLOBALS else 0) | (MEMORY if others else 0)
 
 
-_EFFECTS: Final = [_effects(op) for op in ALL_OPS]
+_EFFECTS: Final = [_OwnEffects(*_effects(op)) for op in ALL_OPS]

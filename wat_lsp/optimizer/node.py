@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from wat_lsp.wasm.code import NO_HINT, Instr
 from wat_lsp.wasm.instructions import OPS, Imm, Op
 from wat_lsp.wasm.ops import DROP, LOCAL_GET, LOCAL_SET, LOCAL_TEE, NOP
@@ -30,8 +32,8 @@ class BlockScope:
         self.type: DefType | None = None  # if the signature is given by index
         self.is_loop = False
         # Kept true by dead-code removal, which follows every change.
-        self.uses = 0
-        self.depth = 0
+        self.uses: i64 = 0
+        self.depth: i64 = 0
         # Set with the tree.
         self.arms: list[list[CodeNode]] = []
         self.marks: list[CodeNode] = []  # the `else`, `catch`, `end` or `delegate` after each arm
@@ -40,6 +42,7 @@ class BlockScope:
         self.escapes = True  # whether a branch in it may leave for an outer label
         self.padded = False  # whether an `unreachable` must be written after it
         self.exit: BlockScope | None = None  # see `find_exits`
+        self.live = 0  # the mask of the locals that are live at its label: liveness.py
 
     def carried(self) -> tuple[ValType, ...]:
         """Returns the types that a branch to this label carries."""
@@ -61,26 +64,26 @@ class CodeNode:
         self.index = 0
         self.value = 0  # as in Instr; for select, whether its type is written
         self.hint = NO_HINT
-        self.pops = pops
-        self.pushes = pushes
+        self.pops: i64 = pops
+        self.pushes: i64 = pushes
         self.type = type  # of the result, if there is just one
         self.scope = NO_SCOPE  # of the construct that this opens, divides or closes
         self.targets = NO_TARGETS  # a br_table's default is last
-        self.height = 0  # the values on the current arm's stack before this
+        self.height: i64 = 0  # the values on the current arm's stack before this
         # Set with the tree. The rest describes a node together with its descendants.
         self.kids = NO_KIDS
-        self.at = 0  # the place in flat code; for a construct, that of its end
+        self.at: i64 = 0  # the place in flat code; for a construct, that of its end
         self.unreachable = False
         self.inert = False  # whether the operator itself has no side effect
-        self.flags = 0
-        self.reads = 0
-        self.writes = 0
-        self.size = 0
+        self.flags: i64 = 0
+        self.reads: i64 = 0
+        self.writes: i64 = 0
+        self.size: i64 = 0
         self.bits = 64  # an integer result is below 2 ** bits
         # Each of these is set by one pass, and holds only until the code changes.
         self.number = 0  # of its value: numbering.py
         self.live_after = 0  # the mask of the live locals: liveness.py
-        self.floor = 0  # of a local.set, the height at which its value would stay: stack.py
+        self.floor: i64 = 0  # of a local.set, the height at which its value would stay: stack.py
 
     def __repr__(self) -> str:
         return f"<{self.op.name} {self.kids}>"

@@ -110,4 +110,4 @@ def _kind(op: Op) -> int:
     return _OPS_32.index(op) if op in _OPS_32 else _OPS_64.index(op) if op in _OPS_64 else OTHER
 
 
-KINDS: Final = [_kind(op) for op in ALL_OPS]
+KINDS: Final = bytes([_kind(op) for op in ALL_OPS])

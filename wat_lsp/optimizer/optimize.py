@@ -33,8 +33,9 @@ from wat_lsp.optimizer.module_passes.summaries import summarize_calls
 from wat_lsp.optimizer.module_passes.types import compact_types
 from wat_lsp.optimizer.module_passes.unused import remove_unused
 from wat_lsp.optimizer.oversight import UNDONE, UNSEEN, Oversight, pass_name
-from wat_lsp.optimizer.pipeline import Savings, Stage, add_saving, finish, ranked, simplify
+from wat_lsp.optimizer.pipeline import Stage, finish, simplify, skim
 from wat_lsp.optimizer.program import Program, name_function
+from wat_lsp.optimizer.run import Savings, add_saving, ranked
 from wat_lsp.optimizer.sharing.outline import outline_repeats
 from wat_lsp.optimizer.sharing.similar import merge_similar_functions
 from wat_lsp.optimizer.workers import HEAVY, share_out
@@ -145,7 +146,9 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     program.apply(simplify_globals)
     program.apply(generalize_accesses)
     program.apply(summarize_calls)
-    stages.run(program, simplify, until=60)
+    # Compilers with GC leave their output to an optimizer; the others have mostly had their own.
+    is_rough = program.context.is_thorough or program.context.has_structs
+    stages.run(program, simplify if is_rough else skim, until=60)
     for lap in range(2):
         changed = program.apply(call_directly)
         remove_unused(program)
@@ -222,7 +225,7 @@ class _Stages:
                 context.show = lambda name, function: watcher(name, program.module, index, function)
             savings: Savings = {}
             function = stage(context, partial(program.read, index), savings)
-            return program.pack(index, function), savings
+            return program.pack(function), savings
 
         stale = {index: program.functions[index].length for index in program.stale - program.kept}
         for index, (code, savings) in share_out(stale, work, program.jobs, HEAVY, report).items():

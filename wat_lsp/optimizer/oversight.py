@@ -18,6 +18,7 @@ Watcher = Callable[[str, Module, int, Function], None]
 class Oversight:
     skipped: frozenset[str] = frozenset()
     watcher: Watcher | None = None
+    keeps_positions: bool = True  # whether the result must lead back to its source
 
 
 UNSEEN: Final = Oversight()

@@ -3,6 +3,7 @@
 Bytes take a fiftieth of the memory of nodes, and can be sent from one process to another.
 """
 
+from functools import partial
 from typing import Final
 
 from mypy_extensions import i64
@@ -12,12 +13,14 @@ from wat_lsp.binary.encoder import Encoder
 from wat_lsp.binary.read_body import EncodedBody
 from wat_lsp.binary.write_names import BodyNames
 from wat_lsp.binary.writer import WrittenBody
+from wat_lsp.check.context import ModuleFacts
+from wat_lsp.check.module import check_function
 from wat_lsp.optimizer.code import Code
 from wat_lsp.optimizer.uses import Use, add_type_uses, add_uses
 from wat_lsp.text.references import use_key
-from wat_lsp.wasm.code import NO_DETAIL, Body, Instr
+from wat_lsp.wasm.code import NO_DETAIL, Body, Instr, PackedBody
 from wat_lsp.wasm.instructions import OPS, Imm
-from wat_lsp.wasm.module import Module
+from wat_lsp.wasm.module import Func, Module
 from wat_lsp.wasm.ops import CALL, GLOBAL_SET, REF_FUNC
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import ABSTRACT_HEAP_TYPES, UNKNOWN, VALUE_TYPES, DefType, ValType
@@ -58,7 +61,7 @@ def pack(module: Module, body: Body, keeps_positions: bool) -> Code:
 
 def unpack(code: Code, types: list[DefType]) -> Body:
     """Returns a body that has yet to be checked. `types` are those that it was packed with."""
-    body = decode(code.written, types)
+    body = _decode(code.written, types)
     positions: bytes = code.positions
     if positions:
         source = Decoder(positions, types)
@@ -69,7 +72,21 @@ def unpack(code: Code, types: list[DefType]) -> Body:
     return body
 
 
-def decode(written: WrittenBody, types: list[DefType]) -> Body:
+def packed_body(facts: ModuleFacts, func: Func, written: WrittenBody) -> PackedBody:
+    """Returns a function's body as one that is read from these bytes."""
+    return PackedBody(partial(_read, facts, func, written, facts.module.types), len(written.data))
+
+
+def _read(
+    facts: ModuleFacts, func: Func, written: WrittenBody, types: list[DefType], checked: bool
+) -> Body:
+    body = _decode(written, types)
+    if checked:
+        check_function(facts, func, body, "")
+    return body
+
+
+def _decode(written: WrittenBody, types: list[DefType]) -> Body:
     """Returns a body that has yet to be checked, and whose positions mean nothing."""
     encoded = EncodedBody(Decoder(written.data, types), True)
     encoded.local_names = written.names.locals

@@ -15,13 +15,13 @@ from wat_lsp.optimizer.faults import for_each_function
 from wat_lsp.optimizer.node import Function
 from wat_lsp.optimizer.oversight import UNSEEN, Oversight, pass_name
 from wat_lsp.optimizer.packing import pack, unpack
-from wat_lsp.optimizer.pipeline import Reader, Savings, add_saving, finish, simplify
+from wat_lsp.optimizer.pipeline import finish, simplify
+from wat_lsp.optimizer.run import Reader, Savings, add_saving
 from wat_lsp.optimizer.workers import share_out
 from wat_lsp.text.references import unpack_use, use_key
 from wat_lsp.wasm.code import Body, Instr
 from wat_lsp.wasm.module import Func, Mode, Module
 from wat_lsp.wasm.ops import REF_FUNC
-from wat_lsp.wasm.source import FILE_START
 from wat_lsp.wasm.spaces import IndexSpace, Space
 from wat_lsp.wasm.types import FUNC, DefType, RecGroup, Signature, ValType, function_type
 
@@ -50,6 +50,7 @@ class Program:
         self.context = PassContext(module)
         self.context.skipped = oversight.skipped
         self.watcher = oversight.watcher
+        self._keeps_positions = oversight.keeps_positions
         self._facts = ModuleFacts(module)
         self.functions = self._take_bodies()  # the defined functions that are still there
         self.stale = set(self.functions)  # changed since they were last simplified
@@ -79,7 +80,7 @@ class Program:
         funcs = self.module.funcs
         lengths = {index: func.code_size // 2 for index, func in enumerate(funcs) if func.has_body}
         functions = share_out(
-            lengths, lambda index: self.pack(index, funcs[index].read_body(False)), self.jobs
+            lengths, lambda index: self.pack(funcs[index].read_body(False)), self.jobs
         )
         for index in functions:
             funcs[index].body = None
@@ -96,11 +97,9 @@ class Program:
         check_function(self._facts, func, body, "")
         return lift(func, body)
 
-    def pack(self, index: int, function: Function | Body) -> Code:
+    def pack(self, function: Function | Body) -> Code:
         body = lower(function) if isinstance(function, Function) else function
-        # Nothing leads from an optimized module back to the offsets of a binary.
-        is_text = self.module.funcs[index].span.origin is not FILE_START
-        return pack(self.module, body, is_text or self.watcher is not None)
+        return pack(self.module, body, self._keeps_positions)
 
     def length(self, indices: Iterable[int]) -> int:
         return sum(self.functions[index].length for index in indices)
@@ -146,7 +145,7 @@ class Program:
 
         def packed(index: int) -> Code | None:
             function = work(index)
-            return None if function is None else self.pack(index, function)
+            return None if function is None else self.pack(function)
 
         results = self.survey([index for index in indices if index not in self.kept], packed)
         changed = {index: code for index, code in results.items() if code is not None}
@@ -156,7 +155,7 @@ class Program:
         return len(changed) > 0
 
     def replace(self, index: int, function: Function, reason: str) -> None:
-        self.store(index, self.pack(index, function), reason)
+        self.store(index, self.pack(function), reason)
 
     def store(self, index: int, code: Code, reason: str) -> None:
         """Gives a function its new code, or one that `declare` has made its first."""

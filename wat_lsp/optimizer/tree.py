@@ -46,7 +46,7 @@ def build_tree(context: PassContext, function: Function) -> CodeTree:
     top: i64 = 0
     base: i64 = 0  # where the innermost arm starts
     bases = [0]
-    at = -1
+    at: i64 = -1
     for node in function.code:
         at += 1
         op = node.op
@@ -145,29 +145,41 @@ def _empty(scope: BlockScope) -> None:
 def flatten(tree: CodeTree) -> list[CodeNode]:
     """Returns the tree's flat code."""
     backwards: list[CodeNode] = []
-    pending: list[CodeNode] = []
-    _expand(tree.root.scope, pending)
-    while pending:
-        node = pending.pop()
+    pending = [STACKED] * 64  # a stack; `top` says how many are on it
+    top = _expand(tree.root.scope, pending, 0)
+    while top:
+        top -= 1
+        node = pending[top]
         if node.op.opens and node.at != _EXPANDED:
             node.at = _EXPANDED
-            pending.append(node)
-            _expand(node.scope, pending)
+            top = _expand(node.scope, pending, top + 1)
             if node.scope.padded:
                 backwards.append(CodeNode(UNREACHABLE, node.source, 0, 0, UNKNOWN))
             continue
         if node.op is not GROUP and node.op is not POP:
             backwards.append(node)
-        for kid in node.kids:
-            pending.append(kid)
+        if node.kids:
+            top = _push(node.kids, pending, top)
     backwards.reverse()
     return backwards
 
 
-def _expand(scope: BlockScope, pending: list[CodeNode]) -> None:
+def _expand(scope: BlockScope, pending: list[CodeNode], top: i64) -> i64:
     for position, arm in enumerate(scope.arms):
-        pending.extend(arm)
-        pending.append(scope.marks[position])
+        top = _push(arm, pending, top)
+        pending[top] = scope.marks[position]
+        top += 1
+    return top
+
+
+def _push(nodes: list[CodeNode], stack: list[CodeNode], top: i64) -> i64:
+    """Puts nodes on a stack, and leaves room for one more. Returns the new top."""
+    while top + len(nodes) >= len(stack):
+        stack.extend([STACKED] * len(stack))
+    for node in nodes:
+        stack[top] = node
+        top += 1
+    return top
 
 
 def finalize(node: CodeNode, declared: tuple[ValType, ...] | None = None) -> CodeNode:

@@ -9,7 +9,7 @@ from wat_lsp.binary.writer import Encoded
 from wat_lsp.optimizer.fates import Removal
 from wat_lsp.optimizer.module_passes.globals import GLOBALS
 from wat_lsp.optimizer.optimize import Optimized
-from wat_lsp.optimizer.pipeline import add_saving, ranked
+from wat_lsp.optimizer.run import add_saving, ranked
 from wat_lsp.printing.demangling import readable_id
 from wat_lsp.size.breakdown import Breakdown, gzipped_size
 from wat_lsp.size.wasm_opt import WasmOptSize

@@ -37,6 +37,8 @@ def compile(
     """
     if level is not Level.FULL:
         return Compiled(subject, level, names, skipped)
+    if subject.function is None and not names:
+        subject.stored.read_from_bytes()
     baseline = Compiled(subject, Level.STACK_IR, names, skipped)
     most = len(baseline.binary)  # now, while the module need not be read again
     compiled = Compiled(subject, level, names, skipped, baseline)
@@ -164,8 +166,10 @@ def _optimize_module(
 
     module = compiled.subject.stored.take()
     was_closed, before = is_closed(module), _definitions(module)
+    keeps_positions = compiled.subject.stored.has_positions or watcher is not None
+    oversight = Oversight(compiled.skipped, watcher, keeps_positions)
     result = compiled.optimized_module = optimize_module(
-        module, available_jobs(), progress, Oversight(compiled.skipped, watcher)
+        module, available_jobs(), progress, oversight
     )
     compiled.savings, compiled.notices = result.savings, result.notices
     compiled.warnings += result.notices

@@ -23,11 +23,11 @@ def pass_names(is_mir: bool) -> list[str]:
 
 
 def build_passes() -> list[str]:
-    """Returns those of `build -O`: the passes that the optimizer's two schedules import."""
-    from wat_lsp.optimizer import optimize, pipeline  # slow to import
+    """Returns those of `build -O`: the passes that the optimizer's schedules import."""
+    from wat_lsp.optimizer import optimize, pipeline, run  # slow to import
     from wat_lsp.optimizer.oversight import pass_name
 
-    imported = [*vars(pipeline).values(), *vars(optimize).values()]
+    imported = [*vars(run).values(), *vars(pipeline).values(), *vars(optimize).values()]
     names = {
         pass_name(one)
         for one in imported

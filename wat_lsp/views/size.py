@@ -91,6 +91,7 @@ def break_down(subject: Subject, file: bytes | None = None) -> Breakdown:
     stored = subject.stored
     if isinstance(stored, BinaryFile):
         file = stored.data
+    stored.read_from_bytes()
     return Breakdown(subject.module(), compile(subject, Level.NONE).encoded, file, stored.title)
 
 

@@ -8,6 +8,7 @@ from wat_lsp.analysis.field import Field, Summary
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.binary.reader import is_readable, read_module
 from wat_lsp.binary.writer import WrittenBody, encode_body
+from wat_lsp.check.context import ModuleFacts
 from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
 from wat_lsp.diagnostics.record import ERROR, Diagnostic
 from wat_lsp.system.sharing import cores_for, map_functions
@@ -30,6 +31,7 @@ class StoredModule(ABC):
     title = ""  # for a core module of a component, such as "core module $main"
     offset = 0  # of a core module in a binary component, from which its own spans count
     plain_bodies: dict[int, WrittenBody] | None = None  # those of `whole` that are written already
+    has_positions = True  # whether anything leads from an instruction back to its source
     _whole: Module | None = None
     _last: FunctionCode | None = None
 
@@ -44,6 +46,20 @@ class StoredModule(ABC):
         module, self._whole, self._last = self.whole(), None, None
         self.plain_bodies = None
         return module
+
+    def read_from_bytes(self) -> None:
+        """Has the bodies that are written already read from those bytes, which is far quicker.
+
+        They lose their positions, and a local's annotated name takes the place of its own.
+        """
+        module = self.whole()
+        if self.plain_bodies and self.has_positions:
+            from wat_lsp.optimizer.packing import packed_body  # few commands need the optimizer
+
+            facts = ModuleFacts(module)
+            for index, written in self.plain_bodies.items():
+                module.funcs[index].packed = packed_body(facts, module.funcs[index], written)
+            self.has_positions = False
 
     def declarations(self) -> Module:
         """Returns the module as `whole` does, but its bodies may be missing."""
@@ -165,6 +181,8 @@ def _pack_clean_bodies(analysis: Analysis) -> dict[int, WrittenBody]:
 
 
 class BinaryFile(StoredModule):
+    has_positions = False
+
     def __init__(
         self, data: bytes, options: CheckOptions = ERRORS_ONLY, valid: Module | None = None
     ) -> None:

@@ -38,7 +38,7 @@ class Sizing:
     def report(self, source: InputFile, optimize: bool, wasm_opt: str | None) -> int:
         sizes = [
             _measure(source, subject, wasm_opt) if optimize else break_down(subject)
-            for subject in load_subjects(source)
+            for subject in load_subjects(source, packs=True)
         ]
         modules = [size if isinstance(size, Breakdown) else size.breakdown for size in sizes]
         is_component = source.kind is Kind.COMPONENT

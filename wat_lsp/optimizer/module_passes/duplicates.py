@@ -43,7 +43,7 @@ def _redirected(program: Program, survivors: dict[int, int], index: int) -> Code
     for instr in body.instrs:
         if instr.op.imm == Imm.FUNC:
             instr.index = survivors.get(instr.index, instr.index)
-    return program.pack(index, body)
+    return program.pack(body)
 
 
 def _redirect(program: Program, survivors: dict[int, int]) -> None:

@@ -4,6 +4,8 @@ This follows every other change, so all passes can rely on what it leaves: nothi
 terminating instruction in its arm, and heights, depths and uses are true.
 """
 
+from mypy_extensions import i64
+
 from wat_lsp.optimizer.node import CodeNode, Function
 from wat_lsp.wasm.ops import IF, NOP, UNREACHABLE
 from wat_lsp.wasm.types import UNKNOWN
@@ -16,7 +18,7 @@ def remove_dead_code(function: Function) -> bool:
     bases = [0]  # for each open construct, the height of the stack around it
     finishes = [False]  # and whether a way to its end is known, apart from branches
     lacks_else = [False]
-    height = 0
+    height: i64 = 0
     dead = False
     skipped = 0  # the depth of the constructs that were opened in dead code
     for node in function.code:

@@ -30,28 +30,31 @@ def find_dead_writes(function: Function) -> list[CodeNode]:
 
 def find_live_locals(function: Function) -> int:
     """Returns the mask of the locals live at entry, and sets each node's `live_after`."""
-    labels: dict[BlockScope, int] = {}
+    handlers_of: dict[BlockScope, list[BlockScope]] = {}
+    for node in function.code:
+        if node.op.opens:
+            node.scope.live = 0
+            if node.op is TRY_TABLE:
+                handlers_of[node.scope] = node.targets
     for _ in range(_MOST_WALKS):
-        live = _walk(function, labels)
+        live = _walk(function.code, handlers_of)
         if live >= 0:
             return live
     for node in function.code:
-        labels[node.scope] = (1 << len(function.locals)) - 1
-    return _walk(function, labels)
+        if node.op.opens:
+            node.scope.live = (1 << len(function.locals)) - 1
+    return _walk(function.code, handlers_of)
 
 
-def _walk(function: Function, labels: dict[BlockScope, int]) -> int:
+def _walk(code: list[CodeNode], handlers_of: dict[BlockScope, list[BlockScope]]) -> int:
     """Goes through the code backwards. Returns -1 if what a loop needs has grown."""
-    code = function.code
-    handlers_of = {node.scope: node.targets for node in code if node.op is TRY_TABLE}
     live = 0
     handled = 0  # live in the handlers around the current place, and so at every step
     afters: list[int] = []  # for each open construct: live after it,
     others: list[int] = []  # live at the start of its later arms, or -1 if it has none,
     outer_handled: list[int] = []
     stable = True
-    for at in range(len(code) - 1, -1, -1):
-        node = code[at]
+    for node in reversed(code):
         op = node.op
         node.live_after = live | handled if handled else live
         if op.imm == Imm.LOCAL:
@@ -64,10 +67,10 @@ def _walk(function: Function, labels: dict[BlockScope, int]) -> int:
             others.append(-1)
             outer_handled.append(handled)
             if not node.scope.is_loop:
-                labels[node.scope] = live
-            if node.scope in handlers_of:
+                node.scope.live = live
+            if handlers_of and node.scope in handlers_of:
                 for target in handlers_of[node.scope]:
-                    handled |= labels.get(target, 0)
+                    handled |= target.live
         elif op.divides:
             others[-1] = live if others[-1] < 0 else others[-1] | live
             if op is not ELSE:
@@ -78,12 +81,12 @@ def _walk(function: Function, labels: dict[BlockScope, int]) -> int:
             other = others.pop()
             live |= handled | (other if other >= 0 else after if op is IF else 0)
             handled = outer_handled.pop()
-            if node.scope.is_loop and live & ~labels.get(node.scope, 0):
-                labels[node.scope] = live | labels.get(node.scope, 0)
+            if node.scope.is_loop and live & ~node.scope.live:
+                node.scope.live |= live
                 stable = False
         else:
             if op.terminates:
                 live = 0
             for target in node.targets:
-                live |= labels.get(target, 0)
+                live |= target.live
     return live if stable else -1

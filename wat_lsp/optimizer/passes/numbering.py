@@ -7,6 +7,8 @@ loop whatever the loop writes, and keeps at a label what all the ways there agre
 import re
 from typing import Final
 
+from mypy_extensions import i64
+
 from wat_lsp.optimizer.effects import (
     GLOBALS,
     MEMORY,
@@ -58,6 +60,25 @@ _LOADS: Final = {
     for store in OPS.values()
     if re.fullmatch(r"\w+\.store\d*", store.name)
 }
+# For each store of a whole value, the load that gives it back.
+_OPPOSITE_LOADS: Final = {
+    store: load
+    for store, loads in _LOADS.items()
+    for load in loads
+    if load.name.replace("load", "store") == store.name
+}
+_RESULT_BITS: Final = {
+    load: 8 * OPS[load.name.partition(".")[0] + ".load"].width
+    for loads in _LOADS.values()
+    for load in loads
+}
+
+
+def _key(operator: int, first: int, second: int, third: int) -> object:
+    """Returns a key for four numbers: where they fit, one word, which is far quicker to find."""
+    if 0 <= operator < 0x400 and 0 <= first | second | third < 0x20000:
+        return i64(operator) | i64(first) << 10 | i64(second) << 27 | i64(third) << 44
+    return operator, first, second, third
 
 
 class Numbering:
@@ -76,7 +97,7 @@ class Numbering:
         self._reachable = True
         self._entries: list[list[int]] = []  # what a later arm of each open construct starts with
         self._arrivals: dict[BlockScope, list[int]] = {}
-        self._known: dict[tuple[int, int, int, int], int] = {}
+        self._known: dict[object, int] = {}
         self._targets: dict[ValType, int] = {}  # numbers for the types that are cast to
         self._holders = [-1]
         self.constants = [NOT_CONSTANT]  # by number
@@ -138,14 +159,14 @@ class Numbering:
             if self.holder(number) < 0:
                 self._holders[number] = index
 
-    def _look_up(self, key: tuple[int, int, int, int]) -> int:
+    def _look_up(self, key: object) -> int:
         number = self._known.get(key, UNNUMBERED)
         if not number:
             number = self._known[key] = self._fresh()
         return number
 
     def _constant(self, op: Op, value: int) -> int:
-        number = self._look_up((op.number, value, 0, 0))
+        number = self._look_up(_key(op.number, value, 0, 0))
         self.constants[number] = value
         return number
 
@@ -181,9 +202,9 @@ class Numbering:
             return self._look_up(self._field_key(op, kids[0].number, node.source.field, mutable))
         if (op is _REF_CAST or op is REF_AS_NON_NULL) and self._context.is_final:
             check = self._targets.setdefault(node.type, len(self._targets))
-            return self._look_up((op.number, kids[0].number, check, 0))
+            return self._look_up(_key(op.number, kids[0].number, check, 0))
         if op is SELECT and node.type.heap is None:
-            return self._look_up((op.number, kids[0].number, kids[1].number, kids[2].number))
+            return self._look_up(_key(op.number, kids[0].number, kids[1].number, kids[2].number))
         if op.signature is None or not kids or op.reads & ~State.LENGTHS or op.allocates:
             return UNNUMBERED
         first = kids[0].number
@@ -197,27 +218,25 @@ class Numbering:
             return UNNUMBERED
         mirrored = op.mirror
         if mirrored is not None and second < first:
-            return self._look_up((mirrored.number, second, first, 0))
-        return self._look_up((op.number, first, second, 0))
+            return self._look_up(_key(mirrored.number, second, first, 0))
+        return self._look_up(_key(op.number, first, second, 0))
 
     def _call(self, node: CodeNode) -> int:
         """Numbers a call that writes nothing by its arguments and the state that it reads."""
         reads = self._context.calls[node.index][1]
         of_globals = self._version(self._count) if reads & GLOBALS else 0
         of_memory = self._version(self._count + 1) if reads & MEMORY else 0
-        number = self._look_up((CALL.number, node.index, of_globals, of_memory))
+        number = self._look_up(_key(CALL.number, node.index, of_globals, of_memory))
         for kid in node.kids:
-            number = self._look_up((CALL.number, -1, number, kid.number))
+            number = self._look_up(_key(CALL.number, -1, number, kid.number))
         return number
 
-    def _load_key(self, load: Op, access: CodeNode) -> tuple[int, int, int, int]:
+    def _load_key(self, load: Op, access: CodeNode) -> object:
         place = load.number + (access.index << 10)
-        return place, access.kids[0].number, access.value, self._version(self._count + 1)
+        return _key(place, access.kids[0].number, access.value, self._version(self._count + 1))
 
-    def _field_key(
-        self, op: Op, owner: int, field: int, mutable: bool
-    ) -> tuple[int, int, int, int]:
-        return op.number, owner, field, self._version(self._count + 1) if mutable else 0
+    def _field_key(self, op: Op, owner: int, field: int, mutable: bool) -> object:
+        return _key(op.number, owner, field, self._version(self._count + 1) if mutable else 0)
 
     def _new_struct(self, node: CodeNode) -> int:
         number = self._fresh()
@@ -235,32 +254,34 @@ class Numbering:
         number = write.kids[-1].number
         place = write.kids[0].number
         if op is GLOBAL_SET:
-            self._known[GLOBAL_GET.number, write.index, self._version(self._count), 0] = number
+            self._known[_key(GLOBAL_GET.number, write.index, self._version(self._count), 0)] = (
+                number
+            )
         elif op is _STRUCT_SET and place:
             self._known[self._field_key(STRUCT_GET, place, write.source.field, True)] = number
         elif op in _LOADS and place:
-            for load in _LOADS[op]:
-                self._remember_load(load, write, number)
+            if self.constants[number] != NOT_CONSTANT:
+                for load in _LOADS[op]:
+                    loaded = self._loaded(load, self.constants[number])
+                    self._known[self._load_key(load, write)] = loaded
+            elif op in _OPPOSITE_LOADS:
+                self._known[self._load_key(_OPPOSITE_LOADS[op], write)] = number
 
-    def _remember_load(self, load: Op, store: CodeNode, number: int) -> None:
+    def _loaded(self, load: Op, stored: int) -> int:
+        """Returns the number of what a load gives where a constant was stored."""
         assert load.signature is not None
-        result = load.signature.results[0]
-        bits, width = self.constants[number], 8 * load.width
-        if bits != NOT_CONSTANT:
-            bits = signed(bits, width) if load.name.endswith("_s") else bits % (1 << width)
-            limit = 1 << 8 * OPS[f"{result}.load"].width
-            number = self._constant(constant_op(result), bits % limit)
-        elif load.name.replace("load", "store") != store.op.name:
-            return
-        self._known[self._load_key(load, store)] = number
+        width = 8 * load.width
+        bits = signed(stored, width) if load.name.endswith("_s") else stored & (1 << width) - 1
+        mask = (1 << _RESULT_BITS[load]) - 1
+        return self._constant(constant_op(load.signature.results[0]), bits & mask)
 
     def _global(self, node: CodeNode) -> int:
         item = self._context.module.globals[node.index]
         if item.mutable or not self._context.is_final:
-            return self._look_up((node.op.number, node.index, self._version(self._count), 0))
+            return self._look_up(_key(node.op.number, node.index, self._version(self._count), 0))
         if literal := sole_literal(item.init):
             return self._constant(literal.op, literal.value)
-        return self._look_up((node.op.number, node.index, 0, 0))
+        return self._look_up(_key(node.op.number, node.index, 0, 0))
 
     def _forget_state(self, writes: int) -> None:
         if writes & GLOBALS:

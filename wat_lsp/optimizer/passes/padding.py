@@ -2,10 +2,19 @@
 
 from wat_lsp.optimizer.build import diverges
 from wat_lsp.optimizer.effects import STACK
-from wat_lsp.optimizer.node import CodeNode
+from wat_lsp.optimizer.node import CodeNode, Function
 from wat_lsp.optimizer.tree import CodeTree, finalize, never_finishes
 from wat_lsp.wasm.ops import UNREACHABLE
 from wat_lsp.wasm.types import UNKNOWN, ValType
+
+
+def may_have_padding(function: Function) -> bool:
+    before = function.code[0]
+    for node in function.code:
+        if node.op is UNREACHABLE and before.op.closes:
+            return True
+        before = node
+    return False
 
 
 def remove_padding(tree: CodeTree) -> bool:

@@ -119,7 +119,7 @@ class _Outliner:
             stretch = calls[site]
             code = old.code[site - start : site - start + stretch.length]
             if site == stretch.model:
-                made[stretch.index] = program.pack(index, stretch.as_function(code, old.locals))
+                made[stretch.index] = program.pack(stretch.as_function(code, old.locals))
             function.code += old.code[done : site - start]
             function.code += [code[at] for at in stretch.arguments]
             function.code.append(call_to(stretch.index, stretch.signature, code[-1].source))
@@ -127,7 +127,7 @@ class _Outliner:
         function.code += old.code[done:]
         mend_initialization(function)
         order_locals(function)
-        made[index] = program.pack(index, function)
+        made[index] = program.pack(function)
         return made
 
 

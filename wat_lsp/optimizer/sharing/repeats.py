@@ -22,6 +22,7 @@ _WORTH_A_FUNCTION: Final = 30
 _FUNCTION_BYTES: Final = 4
 _PARTS_PER_WORKER: Final = 4
 _LARGEST_PART: Final = 250_000  # places; a part's sites take 40 bytes each
+_NO_PART: Final = 0xFF
 _NO_SITES: Final[list[object]] = []
 
 # The places where a stretch starts, as an array; its length; the bytes that it spares at each,
@@ -34,7 +35,8 @@ def find_repeats(shapes: Shapes, call_cost: int, jobs: int) -> list[Repeat]:
     places = len(shapes.forms)
     workers = count_workers(2 * places, jobs)
     count = max(workers * _PARTS_PER_WORKER if workers > 1 else 1, places // _LARGEST_PART)
-    search = partial(_search_part, shapes, call_cost, count)
+    count = min(count, _NO_PART)
+    search = partial(_search_part, shapes, call_cost, _assign_parts(shapes, count))
     found: list[Repeat] = []
     for part in map_in_order(search, list(range(count)), workers):
         found += part
@@ -43,26 +45,36 @@ def find_repeats(shapes: Shapes, call_cost: int, jobs: int) -> list[Repeat]:
     return found
 
 
-def _search_part(shapes: Shapes, call_cost: int, count: int, part: int) -> list[Repeat]:
-    """Returns the repeats of one part in `count`. Their first two shapes decide the part."""
-    search = _Search(shapes, call_cost)
+def _assign_parts(shapes: Shapes, count: i64) -> bytes:
+    """Returns for each place the part that searches from there, by the first two shapes."""
     forms = shapes.forms
+    pieces: list[bytes] = []
+    for start in range(0, len(forms), _LARGEST_PART):
+        piece: list[int] = []
+        end: i64 = min(start + _LARGEST_PART, len(forms) - 1)
+        for place in range(i64(start), end):
+            is_start = not forms[place].shape.reach
+            piece.append((_pair(shapes, place) * 40_503 >> 8) % count if is_start else _NO_PART)
+        pieces.append(bytes(piece))
+    return b"".join(pieces)
+
+
+def _pair(shapes: Shapes, place: i64) -> i64:
+    first, second = shapes.forms[place].shape, shapes.forms[place + 1].shape
+    return first.number * shapes.number_count + second.number
+
+
+def _search_part(shapes: Shapes, call_cost: int, parts: bytes, part: i64) -> list[Repeat]:
+    search = _Search(shapes, call_cost)
     groups: dict[int, list[object]] = {}
-    parts: i64 = count
-    wanted: i64 = part
-    place: i64 = -1
-    before: i64 = -1
-    for form in forms:
-        shape = form.shape
-        pair = before * shapes.number_count + shape.number
-        if before >= 0 and (pair * 40_503 >> 8) % parts == wanted:
+    for place in range(i64(len(parts))):
+        if parts[place] == part:
+            pair = _pair(shapes, place)
             group = groups.get(pair)
             if group is None:
                 groups[pair] = [place]
             else:
                 group.append(place)
-        before = -1 if shape.reach else shape.number
-        place += 1
     while groups:
         search.run(groups.popitem()[1])
     return search.found
