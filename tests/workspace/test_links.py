@@ -233,3 +233,20 @@ def test_a_binarys_imports_are_checked_and_a_build_needs_no_link(tmp_path):
     write(tmp_path, {**LISTED, "lib.wat": LIB, "a.wasm": importer, "b.wat": importer})
     assert "unmet-import" in run("check", tmp_path / "a.wasm").stdout
     assert run("build", tmp_path / "b.wat").exit_code == 0
+
+
+def test_a_module_name_that_is_close_to_a_listed_one_is_questioned(tmp_path):
+    files = {"wat-lsp.toml": 'modules.alloc = "lib.wat"', "lib.wat": LIB}
+    importer = '(import "‸aloc" "memory" (memory 1)) (import "allocs" "free" (func))'
+    document, cursor = open_project(tmp_path, files | {"a.wat": importer})
+    assert found_in(document) == [("warning", "unknown-module", '"aloc"')]
+    (action,) = code_actions(document, Style(), cursor, cursor, ["quickfix"])
+    assert [edit.text for edit in action.edits()] == ['"alloc"']
+    script, _ = open_project(tmp_path, {"b.wast": '(get $aloc "top")'})
+    assert script.diagnostics()[0].suggestions == ["$alloc"]
+
+
+def test_an_item_that_is_imported_by_its_own_name_leads_to_its_export(tmp_path):
+    files = {"lib.wat": '(func $free (export "release"))', "a.wat": '(import "lib" "free" (func))'}
+    (warning,) = open_project(tmp_path, files)[0].diagnostics()
+    assert warning.suggestions == ['"release"']

@@ -35,6 +35,19 @@ def check_imports(
     return found
 
 
+def misspelled_module(
+    importer: Analysis, name: str, meant: str, exporter: Exporter
+) -> list[Diagnostic]:
+    """Returns a warning at each use of a module name, if `meant` has all that is imported."""
+    entries = [entry for entry in importer.module.imports if entry.module == name]
+    if not all(entry.name in exporter.exports for entry in entries):
+        return []
+    spans = {span.start: span for span in (module_string(importer.buffer, one) for one in entries)}
+    message = f"`[modules]` has no {quote(spell_string(name))}"
+    found = [Diagnostic("unknown-module", span, message, WARNING) for span in spans.values()]
+    return importer.without_allowed([one.guess([spell_string(meant)]) for one in found])
+
+
 def describe_type(space: IndexSpace, item: Item | None) -> str:
     """Returns an item's kind and type, for a message."""
     match item:
@@ -95,8 +108,7 @@ class _ImportChecker:
             alike = (other.name for other in exporter.module.exports if other.space == entry.space)
             error = self._suggester.missing_export(title, entry.name, alike, self._name_span(entry))
             error.code = "unmet-import"
-            if any(item.name == entry.name for item in exporter.module.items(entry.space)):
-                error.guess([]).advise(f"its {quote(spell_id(entry.name))} is not exported")
+            _mention_namesake(error, entry, exporter)
         else:
             found = item_of(exporter.module, export.space, export.index)
             wanted = self._module.items(entry.space)[entry.index]
@@ -131,6 +143,18 @@ class _ImportChecker:
 
     def _name_span(self, entry: Import) -> Span:
         return name_string(self._analysis.buffer, entry) if self._analysis else entry.span
+
+
+def _mention_namesake(error: Diagnostic, entry: Import, exporter: Exporter) -> None:
+    """Says what has become of the exporter's item that has the imported name as its own."""
+    names = exporter.analysis.scope.spaces[entry.space].indices if exporter.analysis else {}
+    if entry.name in names:
+        item = entry.space, names[entry.name]
+        exported = [e.name for e in exporter.module.exports if (e.space, e.index) == item][:1]
+        how = "has another name as an export" if exported else "is not exported"
+        error.guess([*map(spell_string, exported)]).advise(
+            f"its {quote(spell_id(entry.name))} {how}"
+        )
 
 
 def _as_warning(error: Diagnostic, entry: Import) -> Diagnostic:

@@ -6,6 +6,7 @@ import functools
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, Protocol
 
@@ -31,6 +32,7 @@ from wat_lsp.text.scanner import Token
 from wat_lsp.wasm.instructions import OPS
 from wat_lsp.wasm.limits import MAX_SCRIPT_PARENS
 from wat_lsp.wasm.source import FILE_START, Span
+from wat_lsp.wasm.spelling import spell_id
 
 if TYPE_CHECKING:
     from wat_lsp.component.analysis import Component
@@ -49,6 +51,8 @@ class LinkedFiles(Protocol):
         """Returns the NAME.wat beside a NAME.wast, if there is one."""
 
     def module(self, name: str) -> LinkedModule | None: ...
+
+    def module_names(self) -> list[str]: ...
 
 
 class Rejection:
@@ -108,6 +112,7 @@ class Script:
         self.files: dict[Path, Command] = {}
         self.file_uses: list[tuple[Span, LinkedModule]] = []  # each `$name` that stands for a file
         self._linked: dict[str, LinkedModule | None] = {}  # by name, as far as it has been asked
+        self._project_names: list[str] | None = None  # once a name is unknown
         self._registrations: dict[str, list[Command]] = {}
         self._first_named_at: dict[str, int] = {}
         self.rejections: list[Rejection] = []
@@ -442,7 +447,10 @@ class Script:
         if definition := self._name_spans.get(source.name(name)):
             self.module_uses.append((source.span(name), definition))
         else:
-            near = ["$" + other for other in source.suggester.near(source.name(name), self._named)]
+            if self._project_names is None:
+                self._project_names = self._files.module_names() if self._files else []
+            known = chain(self._named, self._project_names if user.keyword != "module" else [])
+            near = [spell_id(other) for other in source.suggester.near(source.name(name), known)]
             message = f"unknown module {quote(source.word(name))}"
             source.report("unknown-module", source.span(name), message).guess(near)
         return self._named.get(source.name(name))

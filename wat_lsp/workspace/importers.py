@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -18,6 +19,7 @@ from wat_lsp.workspace.document import Document, Project
 from wat_lsp.workspace.files import is_searched_folder, is_source_name, read_source, stamp_of
 from wat_lsp.workspace.imports import module_file
 from wat_lsp.workspace.links import tested_paths
+from wat_lsp.workspace.settings import FILE_NAME
 
 if TYPE_CHECKING:
     from wat_lsp.script.actions import ScriptAction
@@ -54,8 +56,7 @@ def importers_of(project: Project, exporter: Path, names: Collection[str]) -> Im
     says how long that takes.
     """
     found = Importers([], [], [])
-    for path in filter(None, _candidates(project, exporter)):
-        module_names = _names_for(project, path, exporter)
+    for path, module_names in filter(None, _candidates(project, exporter)):
         if path.suffix.lower() == ".wasm":
             binary = project.exporter(path)
             if isinstance(binary, Exporter) and _takes(binary.module, module_names, names):
@@ -71,8 +72,8 @@ def importers_of(project: Project, exporter: Path, names: Collection[str]) -> Im
 def search_cost(project: Project, exporter: Path, limit: int) -> int:
     """Returns the characters that `importers_of` may read, or else some number above `limit`."""
     cost = 0
-    for path in _candidates(project, exporter):
-        stamp = stamp_of(path) if path else None
+    for candidate in _candidates(project, exporter):
+        stamp = stamp_of(candidate[0]) if candidate else None
         cost += _FOLDER_COST + (stamp.size if stamp else 0)
         if cost > limit:
             break
@@ -86,16 +87,24 @@ def searched_folders(project: Project, files: Iterable[Path]) -> list[Path]:
     return sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
 
 
-def _candidates(project: Project, exporter: Path) -> Iterator[Path | None]:
-    """Yields each file that has a name for the exporter, and None for each folder on the way."""
-    opened = project.open_paths()
+def _candidates(project: Project, exporter: Path) -> Iterator[tuple[Path, list[str]] | None]:
+    """Yields each file that has names for the exporter, with those, and None for each folder."""
+    opened = dict.fromkeys(project.open_paths())
     seen: set[Path] = set()
-    for paths in _groups(project, exporter, opened):
+    names_in = functools.cache(functools.partial(_names_in, project, exporter))
+    for paths in _groups(project, exporter, list(opened)):
         yield None
         for path in paths:
-            if path not in seen and _names_for(project, path, exporter):
+            names = names_in(path.parent)
+            if (
+                not names
+                and Kind.of_name(path.name) is Kind.SCRIPT
+                and exporter in tested_paths(path)
+            ):
+                names = [exporter.stem]
+            if names and path not in seen and (path in opened or stamp_of(path)):
                 seen.add(path)
-                yield path
+                yield path, names
 
 
 def _groups(project: Project, exporter: Path, opened: list[Path]) -> Iterator[list[Path]]:
@@ -112,17 +121,15 @@ def _groups(project: Project, exporter: Path, opened: list[Path]) -> Iterator[li
             if settings and settings.path not in tables:
                 tables.add(settings.path)
                 paths += settings.modules.values()
-            yield [path for path in paths if stamp_of(path)]
+            yield paths
 
 
-def _names_for(project: Project, importer: Path, exporter: Path) -> list[str]:
-    """Returns the module names that mean the exporter to a file."""
-    listed = project.listed_modules(importer.parent)
+def _names_in(project: Project, exporter: Path, folder: Path) -> list[str]:
+    """Returns the module names that mean the exporter to the files in a folder."""
+    listed = project.listed_modules(folder)
     names = [name for name, path in listed.items() if path == exporter]
-    beside = module_file(exporter.stem, importer, listed)
-    is_tested = Kind.of_name(importer.name) is Kind.SCRIPT and exporter in tested_paths(importer)
-    is_beside = beside is not None and beside.path == exporter
-    return [*names, exporter.stem] if is_beside or is_tested else names
+    beside = module_file(exporter.stem, folder / FILE_NAME, listed)
+    return [*names, exporter.stem] if beside and beside.path == exporter else names
 
 
 def _mentions(text: str, module_names: list[str]) -> bool:

@@ -11,6 +11,7 @@ from typing import Final, Protocol
 from wat_lsp.analysis.exporter import Exporter, LinkedModule
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.diagnostics.suggest import near_names
 from wat_lsp.wasm.module import Module
 from wat_lsp.workspace.imports import ModuleFile, absolute, module_file
 
@@ -19,6 +20,7 @@ Found = Exporter | str
 MISSING: Final = "does not exist"
 NO_MODULE: Final = "is not a core module"
 ON_ITS_WAY: Final = ""  # the built-in server has yet to copy it
+_MOST_HOSTS: Final = 20  # each is compared with every listed name
 
 
 class Files(Protocol):
@@ -76,6 +78,9 @@ class Links:
         found = (module_file(name, self._path, listed) for name in names)
         return [file for file in found if file and file.path != self._path]
 
+    def module_names(self) -> list[str]:
+        return [file.name for file in self.module_files()]
+
     def tested(self) -> LinkedModule | None:
         """Returns the module beside a script that has its name, whatever errors it may have."""
         if self.given_tested:
@@ -99,8 +104,25 @@ class Links:
                 from wat_lsp.analysis.linking import check_imports  # most modules link to no file
 
                 found = check_imports(importer, linked)
+            if isinstance(importer, Analysis):
+                found += self._misspellings(
+                    importer, [name for name in names if name not in linked]
+                )
             self._checked = module, found
         return self._checked[1]
+
+    def _misspellings(self, importer: Analysis, hosts: list[str]) -> list[Diagnostic]:
+        """Returns warnings for the host's modules that are likely meant to be listed ones."""
+        listed = self._files.listed_modules(self._path.parent) if self._files and self._path else {}
+        found = []
+        for name in hosts[:_MOST_HOSTS] if listed else []:
+            for meant in near_names(name, listed)[:1]:
+                linked = self.module(meant)
+                if linked and linked.exporter and linked.exporter.path != self._path:
+                    from wat_lsp.analysis.linking import misspelled_module
+
+                    found += misspelled_module(importer, name, meant, linked.exporter)
+        return found
 
     def _linked(self, file: ModuleFile, folder: Path) -> LinkedModule | None:
         found = self._look_at(file.path)

@@ -177,3 +177,12 @@ def test_an_export_is_renamed_in_a_text_without_a_file(client):
     uri = client.open(text)
     edit = client.request("textDocument/rename", client.at(uri, cursor) | {"newName": '"b c"'})
     assert client.edited(uri, edit["documentChanges"][0]["edits"]) == '(func (export "b c"))'
+
+
+@pytest.mark.parametrize("name", ["$m", "$own"])
+def test_the_printed_text_of_a_binary_keeps_its_own_references(served, at, name):
+    printed = '(import "heap" "malloc" (func $m))\n(func $own (export "f") call $m call $own)'
+    params = at("built.wasm", name, printed) | {"context": {"includeDeclaration": False}}
+    found = [shown(served, **one) for one in served.request("textDocument/references", params)]
+    assert found[-1] == ("built.wasm", name)
+    assert (len(found) > 1) == (name == "$m")

@@ -58,11 +58,11 @@ def definition_elsewhere(document: Document, offset: int) -> FilePlace | None:
 
 
 def shared_references(
-    document: Document, first: Exported, with_definition: bool
+    document: Document, offset: int, first: Exported, with_definition: bool
 ) -> list[tuple[Document, list[Span]]]:
     """Returns the uses in each file. An import counts as one, by its name."""
     found = []
-    for sharer, target, string in sharers(document, first):
+    for sharer, target, string in sharers(document, offset, first):
         spans = references(target, with_definition and string is None) if target else []
         found.append((sharer, [string, *spans] if string else spans))
     return found
@@ -83,7 +83,7 @@ def incoming_calls(document: Document, offset: int) -> list[Call]:
         return [Call(document, *call) for call in hierarchy.incoming_calls(document, offset)]
     return [
         Call(sharer, *call)
-        for sharer, target, _ in sharers(document, first)
+        for sharer, target, _ in sharers(document, offset, first)
         if target and target.token.space == Space.FUNC
         for call in hierarchy.callers_of(target)
     ]

@@ -40,7 +40,7 @@ def renamed_export_at(document: Document, offset: int) -> RenamedExport | None:
     if analysis and (own := export_at(analysis, offset)) and document.only_module():
         return RenamedExport(own.span, analysis.module, own, None)
     if analysis and import_at(analysis, offset):
-        raise CannotRename("no file of the project exports this, so its name is the host's")
+        raise CannotRename("no file of the project exports this")
     return None
 
 

@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from wat_lsp.analysis.import_strings import name_string
 from wat_lsp.analysis.module_analysis import Analysis
-from wat_lsp.ide.navigation.exports import Exported, export_named_at, first_export, imported_export
+from wat_lsp.ide.navigation.exports import (
+    Exported,
+    export_named_at,
+    first_export,
+    imported_export,
+    own_export,
+)
 from wat_lsp.ide.navigation.target import Target, target_at
 from wat_lsp.text.references import Reference, Role
 from wat_lsp.wasm.source import Span
@@ -31,12 +37,15 @@ def shared_item_at(document: Document, offset: int) -> Exported | None:
         analysis, item = target.analysis, (target.token.space, target.token.index)
         found = imported_export(document, analysis, *item)
         names = _export_names(analysis, *item)
-        found = found or (Exported.of(document.exporter(), names[0]) if names else None)
+        found = found or (own_export(document, names[0]) if names else None)
     return first_export(document, found) if found else None
 
 
-def sharers(document: Document, first: Exported) -> list[Sharer]:
-    """Returns the definition, unless a binary has it, and then all that take it from there."""
+def sharers(document: Document, offset: int, first: Exported) -> list[Sharer]:
+    """Returns the definition, unless a binary has it, and then all that take it from there.
+
+    `first` is the shared item at the offset.
+    """
     project, (exporter, export) = document.project, first
     assert project is not None
     found: list[Sharer] = []
@@ -58,6 +67,8 @@ def sharers(document: Document, first: Exported) -> list[Sharer]:
             if own and passed_on and entry.space == export.space:
                 seen.add((own.path, entry.index))
                 pending.append((own.path, passed_on))
+    if all(one.document is not document for one in found):  # the search reads no printed binary
+        found.append(Sharer(document, target_at(document, offset), None))
     return found
 
 

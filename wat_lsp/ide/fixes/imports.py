@@ -15,7 +15,7 @@ from wat_lsp.syntax.source import Source
 from wat_lsp.syntax.style import indentation_of
 from wat_lsp.wasm.linking import Matcher
 from wat_lsp.wasm.module import Import
-from wat_lsp.wasm.spaces import SPACE_KEYWORDS
+from wat_lsp.wasm.spaces import SPACE_KEYWORDS, Space
 from wat_lsp.wasm.spelling import spell_string
 
 
@@ -51,6 +51,9 @@ def take_exported_type(site: Site, diagnostic: Diagnostic) -> Iterator[Action]:
         return
     shares_type = entry.group is not None and entry.group.shares_type
     if shares_type and sum(one.group is entry.group for one in site.module.imports) > 1:
+        return
+    # Another inline signature could change what a number such as `(type 3)` means.
+    if entry.space in (Space.FUNC, Space.TAG) and site.analysis.scope.types.wants_implicit:
         return
     with Matcher() as matcher:
         found = ImportTypes(site.source, site.analysis, site.field, exporter, matcher).of(export)

@@ -81,7 +81,7 @@ def export_named_at(document: Document, offset: int) -> tuple[Span, Exported] | 
                 Exported.of(_renewed(document, action.owner.exporter), action.export.name),
             )
     elif export := export_at(analysis, offset):
-        found = export.span, Exported.of(document.exporter(), export.name)
+        found = export.span, own_export(document, export.name)
     elif entry := import_at(analysis, offset):
         found = name_string(analysis.buffer, entry), _export_for(document, analysis, entry)
     return (found[0], found[1]) if found and found[1] else None
@@ -99,6 +99,12 @@ def file_named_at(document: Document, offset: int) -> tuple[Span, LinkedModule] 
             linked = document.linked_module(entry.module, offset)
             return (span, linked) if linked and linked.exporter else None
     return None
+
+
+def own_export(document: Document, name: str) -> Exported | None:
+    """Returns a document's export, if others can import it. A binary's printed text has none."""
+    exporter = document.exporter()
+    return Exported.of(exporter, name) if _renewed(document, exporter) is exporter else None
 
 
 def export_at(analysis: Analysis, offset: int) -> Export | None:

@@ -43,9 +43,9 @@ class ImportTypes:
         self._too_deep: set[DefType] = set()  # those that need too many others
 
     def of(self, export: Export) -> ImportType | None:
-        """Returns None if it needs more types than can be copied."""
+        """Returns None if an error may have garbled it, or if it needs too many new types."""
         item = item_of(self._exporter.module, export.space, export.index)
-        if item is None:
+        if item is None or not self._exporter.is_complete:
             return None
         names = _Names(self._analysis.module)
         groups = self._lacking(self._written_types(item), names)

@@ -119,7 +119,7 @@ def _locate(
 
 def _references(uris: Uris, offset: int, with_definition: bool, file: Snapshot) -> list[Location]:
     if shared := shared_item_at(file.document, offset):
-        found = shared_references(file.document, shared, with_definition)
+        found = shared_references(file.document, offset, shared, with_definition)
     else:
         found = [(file.document, features_at(file.document, offset).references(with_definition))]
     return [
