@@ -98,3 +98,9 @@ def test_calls_follow_a_parameter_that_was_written_by_hand():
     after = before.replace("①", "(ref.null $t) ").replace("②", "ref.null $t\n          ")
     title = "Pass a default value for `$r` at every call"
     check_action(title, before.replace("①", "").replace("②", ""), after.replace("‸", ""))
+
+
+def test_function_whose_calls_have_followed_in_part_is_refused():
+    calls = "(func (call $f (i32.const 1)) (call $f (i32.const 1) (i32.const 2)))"
+    refusal = offered(TWO + calls)["Pass a default value for `$b` at every call"]
+    assert refusal == "function `1` has another error, or also a call with this argument"

@@ -90,6 +90,8 @@ def _action(site: Site, title: str, work: Callable[[], EditsByDocument]) -> Acti
 
 def _may_be_new(site: Site, code: Code, index: int) -> bool:
     """Returns whether a parameter may have been added by hand, and its calls not changed yet."""
+    if site.field.declaration.diagnostics:
+        return False
     if any(map(has_errors, site.analysis.fields_using(Space.FUNC, site.field.index))):
         return True
     return bool(export_names(site.module, site.field.index)) and not _is_used(code, index)
@@ -136,7 +138,12 @@ def _passing(site: Site, code: Code, change: Change) -> EditsByDocument:
     users = filter(has_errors, analysis.fields_using(Space.FUNC, site.field.index))
     copied = (copy.analysis.field_of(Space.FUNC, user.index) for user in users)
     patch = Patch(source)
-    for caller in direct_callers(source, copy.analysis, site.field.index, [*filter(None, copied)]):
+    callers = [*filter(None, copied)]
+    for field in callers:
+        if copy.analysis.function(field.index).errors:
+            func = quote(analysis.module.funcs[field.index].spell(field.index))
+            raise Refusal(f"function {func} has another error, or also a call with this argument")
+    for caller in direct_callers(source, copy.analysis, site.field.index, callers):
         call_edits(patch, effects, caller, change)
     edits = [
         Edit(copy.place(one.start).start, copy.place(one.end).start, one.text)
