@@ -1,4 +1,4 @@
-"""Times formatting and code actions on a large module, in CPU time.
+"""Times formatting, the outline and code actions on a large module, in CPU time.
 
 Usage: python benchmarks/editing_speed.py FILE.wat
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from wat_lsp.format.layout import format_edits
 from wat_lsp.ide.actions import code_actions
+from wat_lsp.ide.features import outline
 from wat_lsp.ide.formatting import format_range
 from wat_lsp.ide.rewriting.action import EXTRACT_FUNCTION
 from wat_lsp.syntax.edits import apply_edits
@@ -28,6 +29,7 @@ def main(path):
     report("format the file", [timed(format_edits, text, Style())[0]])
     document = Document(text)
     document.diagnostics()
+    report("the outline", [timed(outline, document)[0]])
     fields = [field for field in document.analyses()[0].fields if field.body_start >= 0]
     fields.sort(key=lambda field: field.length)
     for name, field in (("median", fields[len(fields) // 2]), ("largest", fields[-1])):

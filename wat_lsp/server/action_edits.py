@@ -74,7 +74,8 @@ async def confirmed_edit(server: WatServer, file: OpenFile, worked: Worked) -> J
     stated = server.abilities.get("workspace.workspaceEdit") or {}
     can_mark = stated.get("documentChanges") and stated.get("changeAnnotationSupport") is not None
     # An editor may let the user confirm the edits of one file and not of another.
-    if can_mark and not worked.elsewhere:
+    # Nor does VS Code show the question, which is all that a lone edit has to explain it.
+    if can_mark and not worked.elsewhere and len(worked.sure + worked.doubtful) > 1:
         marked = [edit | {"annotationId": _ANNOTATION} for edit in worked.doubtful]
         annotations = {_ANNOTATION: {"label": worked.question, "needsConfirmation": True}}
         return workspace_edit(server, file, worked.sure + marked) | {

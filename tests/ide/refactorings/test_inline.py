@@ -147,6 +147,12 @@ def test_local_whose_trap_would_move_is_confirmed_as_a_whole(value, rest):
     assert action.doubtful_edits() == action.edits()
 
 
+def test_what_an_import_does_is_for_the_user_to_say():
+    action = inlining("global.get $b", f"call $host drop {READ}")
+    assert action.doubtful_edits() == action.edits() != []
+    assert "unless the imported functions" in action.question
+
+
 @pytest.mark.parametrize(
     ("value", "rest", "reason", "is_known_at_once"),
     [
@@ -160,7 +166,7 @@ def test_local_whose_trap_would_move_is_confirmed_as_a_whole(value, rest):
         ),
         ("local.get $p if i32.const 1", f"end {READ}", "a read of this value may also", True),
         ("global.get $a", f"call $calls_sets_a {READ}", "`call $calls_sets_a` may", False),
-        ("global.get $b", f"call $host drop {READ}", "`call $host` may", False),
+        ("global.get $a", f"call $host drop call $sets_a {READ}", "`call $sets_a` may", False),
         ("call $next", f"{READ} {READ} i32.add", "happen more than once", False),
         ("call $next", f"loop {READ} br_if 0 end i32.const 0", "exactly once", False),
         ("call $next", f"global.get $a {READ} i32.add", "in another order", False),

@@ -93,3 +93,16 @@ def test_signature_changes_in_a_closed_importer(annotating, tmp_path):
         uri,
         (tmp_path / "main.wat").as_uri(),
     }
+
+
+@pytest.mark.parametrize(("answer", "count"), [("Go on", 1), ("Cancel", 0)])
+def test_lone_doubtful_edit_is_asked_about_in_words(annotating, answer, count):
+    uri = annotating.open(
+        '(import "" "" (func $f (result i32))) (func (result i32) (local $x i32)\n'
+        "  call $f local.set $x call $f local.get $x i32.sub)"
+    )
+    annotating.replies[QUESTION] = {"title": answer}
+    action = actions_at(annotating, uri, "local.set")["Inline local `$x`"]
+    changes = annotating.request("codeAction/resolve", action)["edit"]["documentChanges"]
+    assert "Inline the local anyway?" in annotating.notification(QUESTION)["message"]
+    assert sum(len(one["edits"]) for one in changes) == count

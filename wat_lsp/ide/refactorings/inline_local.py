@@ -25,6 +25,11 @@ from wat_lsp.wasm.spaces import Space
 
 # In instructions. Editors list actions at every move of the cursor.
 _MOST_JUDGED_WHEN_LISTED: Final = 1_000
+_MOVES_A_TRAP: Final = "may change whether or when the program traps"
+_TRUSTS_IMPORTS: Final = (
+    "This changes the program unless the imported functions that run here only compute a value."
+)
+_ANYWAY: Final = "Inline the local anyway?"
 
 
 def offer(site: Site) -> Iterator[Action]:
@@ -42,8 +47,13 @@ def offer(site: Site) -> Iterator[Action]:
         return
     inlining = _Inlining(site, code, local, position)
     title = f"Inline local {quote(code.spell_local(local))}"
-    action = Action(title, inlining.edits, INLINE_LOCAL, site.field.length)
-    action.question = "This may change whether or when the program traps. Inline the local anyway?"
+
+    def edits() -> list[Edit]:
+        found, action.question = inlining.edits()
+        return [Doubtful.of_all(site.text, found)] if action.question else found
+
+    action = Action(title, edits, INLINE_LOCAL, site.field.length)
+    action.question = _ANYWAY  # so that no editor gets its edits without being asked
     if len(code.instrs) > _MOST_JUDGED_WHEN_LISTED:
         yield action
     elif not inlining.is_updated():
@@ -118,12 +128,13 @@ class _Inlining:
         """What may run between the write and a read."""
         return sorted(self.flow.before(self.reads, self.local) - set(self.writes))
 
-    def edits(self) -> list[Edit]:
+    def edits(self) -> tuple[list[Edit], str]:
+        """Returns the edits, and what to ask the user first if they may change a run."""
         site, code = self.site, self.code
         require_known_code(site.analysis, site.field)
         value = self.require_one_value()
         write, reads = self.writes[0], self.reads
-        keeps_traps = self._require_movable(value)
+        question = self._doubt(value)
         patch = Patch(site.source)
         is_parameter = self.local < len(code.func.type.signature.params)
         if len(self.uses) == len(reads) + 1 and not is_parameter:
@@ -137,8 +148,15 @@ class _Inlining:
             patch.edits += code.unwrap(write)
         else:
             _remove_write(patch, value, write)
-        edits = with_locals_set(site.analysis, patch.edits, code.locals)
-        return edits if keeps_traps else [Doubtful.of_all(site.text, edits)]
+        return with_locals_set(site.analysis, patch.edits, code.locals), question
+
+    def _doubt(self, value: Stretch) -> str:
+        try:
+            return "" if self._require_movable(value) else f"This {_MOVES_A_TRAP}. {_ANYWAY}"
+        except Refusal:
+            self.effects = ModuleEffects(self.site.analysis, trusts_imports=True)
+        also = "" if self._require_movable(value) else f" It also {_MOVES_A_TRAP}."
+        return f"{_TRUSTS_IMPORTS}{also} {_ANYWAY}"
 
     def _require_movable(self, value: Stretch) -> bool:
         """Refuses unless the value is the same at each read, and its effects happen as they did.

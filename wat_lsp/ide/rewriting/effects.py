@@ -74,9 +74,13 @@ class Effects:
 
 
 class ModuleEffects:
-    """Finds the effects of code in one module, and reads each callee once."""
+    """Finds the effects of code in one module, and reads each callee once.
 
-    def __init__(self, analysis: Analysis) -> None:
+    With `trusts_imports`, an imported function counts as doing nothing. That is only a guess.
+    """
+
+    def __init__(self, analysis: Analysis, trusts_imports: bool = False) -> None:
+        self._trusts_imports = trusts_imports
         self._analysis = analysis
         self._module = analysis.module
         self._of_callees: dict[int, Effects | None] = {}
@@ -157,7 +161,7 @@ class ModuleEffects:
         while pending:
             index = pending.pop()
             field = self._analysis.field_of(Space.FUNC, index)
-            if index in callees:
+            if index in callees or (self._trusts_imports and self._module.funcs[index].imported):
                 continue
             if field is None or field.body_start < 0 or (budget := budget - field.length) < 0:
                 return None
