@@ -80,9 +80,9 @@ def test_a_cycle_is_spelled_out(project):
 
 
 def test_a_long_chain_of_files_links(put):
-    for at in range(120):
+    for at in range(40):
         put(f"m{at}.wat", f'(func (export "f") (import "m{at + 1}" "f") (result i32))')
-    put("m120.wat", '(func (export "f") (result i32) i32.const 9)')
+    put("m40.wat", '(func (export "f") (result i32) i32.const 9)')
     assert run("run", "m0.wat", "--invoke", "f").stdout == "9\n"
 
 

@@ -185,3 +185,20 @@ test("Neovim: the option `run` supplies imports", async (t) => {
   await nvim.type(":WatRun<CR>");
   await shows(() => lastMessage(nvim), /^main\(\) → 42$/);
 });
+
+test("Neovim: runs a component's export with its values", async (t) => {
+  const workspace = folderWith({
+    "main.wat": `(component
+      (core module $m (func (export "f") (param i32 i32) (result i32)
+        (i32.div_u (local.get 0) (local.get 1))))
+      (core instance $i (instantiate $m))
+      (func (export "share") (param "of" (tuple char u8)) (result u32)
+        (canon lift (core func $i "f"))))`,
+  });
+  const nvim = new Neovim({ workspace, file: "main.wat" });
+  t.after(() => nvim.stop());
+  await nvim.type(":WatRun ('T', 2)<CR>");
+  await shows(() => lastMessage(nvim), /^share\(\('T', 2\)\) → 42$/);
+  await nvim.type(":WatRun ('T', 0)<CR>");
+  await shows(() => quickfix(nvim), /main.wat:3: /);
+});

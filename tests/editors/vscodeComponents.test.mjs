@@ -55,6 +55,17 @@ describe("A component in VS Code", () => {
     await shows(source, /;; stays/);
   });
 
+  step("runs an export, and shows the result in a lens", async () => {
+    const question = () => code.read(code.page.locator(".quick-input-message:visible"));
+    await shows(() => code.lenses(0), /Run/);
+    await code.goTo(7, 12);
+    await code.command("WAT: Run");
+    await shows(question, /Arguments of low \(n: u32\)/);
+    await code.page.locator(".quick-input-box input").fill("6");
+    await code.press("Enter");
+    await shows(() => code.lenses(0), /low\(6\) → 6/);
+  });
+
   step("has the views of a function", async () => {
     await code.goTo(3, 12);
     await code.command("WAT: Show MIR");

@@ -89,6 +89,7 @@ class ValueTypes:
         params = self._each(cursor, "param", self._labelled)
         shape = abi.func_shape(params, self.clause(cursor, "result"))
         clauses = [one.children for one in cursor.node.children if one.keyword == "param"]
+        del clauses[len(params) :]  # those out of their place may be anything
         results = [one.children for one in cursor.node.children if one.keyword == "result"]
         return shape and replace(
             shape,

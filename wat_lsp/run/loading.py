@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
+from wat_lsp.printing.demangling import demangled
 from wat_lsp.run.records import CallFrame, CannotRun, NamedSource
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.views.function_names import function_names
@@ -29,10 +30,12 @@ class LoadedModule:
 
     def frame(self, function: int, instr: Instr | None) -> CallFrame:
         """Returns a frame at an instruction of a function, or else at the function's name."""
-        span = self.module.funcs[function].span
+        func = self.module.funcs[function]
+        span = func.span
         if instr is not None:
             span = Span(span.origin, instr.start, instr.end)
-        return self._frame_at(self.function_name(function), span)
+        name = demangled(func.annotated_name or func.name) or self.function_name(function)
+        return self._frame_at(name, span)
 
     def function_name(self, index: int) -> str:
         return self._function_names[index]

@@ -1,13 +1,20 @@
 """Running a component."""
 
+import re
 import socket
 
 import pytest
 
 from tests.run.components.samples import COMMAND, CONNECT, MATH, echo
 from tests.support.cli import run, run_process
+from wat_lsp.component.values import ValueType
+from wat_lsp.ide.code_lenses import Figure, code_lenses
+from wat_lsp.run.components.arguments import read_words
 from wat_lsp.run.launch import launch
 from wat_lsp.run.records import CannotRun, NamedSource, Output, Request, UnknownImports
+from wat_lsp.workspace.contents import Kind
+from wat_lsp.workspace.document import Document
+from wat_lsp.workspace.settings import DEFAULT_SETTINGS
 
 IMPORTING = """(component
   (import "my:host/all" (instance $host
@@ -102,23 +109,45 @@ def test_a_word_is_a_string_as_it_is_and_a_call_has_literals():
     assert call(echo("u8"), 'say("a, b)")')[0].call == 'say("a, b)")'
 
 
+def of(kind, **members):
+    return ValueType(kind, tuple(members.items()))
+
+
 @pytest.mark.parametrize(
     ("value_type", "written", "reason"),
     [
-        ("u8", "[-1]", "`-1` is out of range for u8"),
-        ("s8", "[128]", "`128` is out of range for s8"),
-        ("u8", "[1 2]", "expected `,` or `]`, found `2`"),
-        ("u8", "[1] 2", "expected nothing more, found `2`"),
-        ("string", '["a]', 'expected a "string", found `"`'),
-        ("string", r'["\u{d800}"]', "it is not UTF-8"),
-        ('(enum "green")', "[gren]", "found `gren`; did you mean `green`?"),
-        ('(record (field "a" u8))', "[{}]", "the field `a` is missing"),
-        ("(map u8 u8)", "[]", "cannot pass a `map` in or out"),
-        ("(stream u8)", "[]", "cannot return a `stream`"),
+        (of("u8"), "[-1]", "`-1` is out of range for u8"),
+        (of("s8"), "[128]", "`128` is out of range for s8"),
+        (of("u8"), "[1 2]", "expected `,` or `]`, found `2`"),
+        (of("u8"), "[1] 2", "expected nothing more, found `2`"),
+        (of("string"), '["a]', 'expected a "string", found `"`'),
+        (of("string"), r'["\u{d800}"]', "it is not UTF-8"),
+        (of("enum", green=None), "[gren]", "found `gren`; did you mean `green`?"),
+        (of("record", a=of("u8")), "[{}]", "the field `a` is missing"),
+        (of("resource"), "[1]", "no literal is a resource"),
     ],
 )
 def test_a_wrong_argument_is_explained(value_type, written, reason):
-    assert refusal(echo(value_type), "echo", written).endswith(reason)
+    with pytest.raises(CannotRun, match=re.escape(reason)):
+        read_words("f", [("all", ValueType("list", (("", value_type),)))], [written])
+
+
+def test_what_wasmtimes_package_cannot_pass_is_refused():
+    assert "cannot pass a `map` in or out" in refusal(echo("(map u8 u8)"), "echo", "[]")
+    assert "cannot return a `stream`" in refusal(echo("(stream u8)"), "echo", "[]")
+
+
+def test_a_mangled_name_is_readable_in_a_frame():
+    text = MATH.replace("$divide", "$_ZN4core3ops6divide17h0123456789abcdefE")
+    assert call(text, "inverse", "0")[0].frames[0].function == "core::ops::divide"
+
+
+def test_the_lenses_of_a_half_typed_component():
+    misplaced = MATH.replace("(result u32)", "(result u32) (param)")
+    for text in [misplaced, *(MATH[:end] for end in range(len("(component "), len(MATH), 23))]:
+        lenses = code_lenses(Document(text, Kind.COMPONENT), DEFAULT_SETTINGS)
+        runs = {text[one.start : one.end] for one in lenses if Figure.RUN in one.kinds}
+        assert runs <= {"func", "$inverse"}
 
 
 def test_an_export_is_found_by_its_whole_name_or_its_own():

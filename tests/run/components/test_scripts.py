@@ -1,10 +1,11 @@
 """A script's commands on components."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from tests.component.test_suite import FOLDER, SCRIPTS
+from tests.component.test_suite import FOLDER
 from tests.run.components.samples import MATH, echo
 from tests.support.cli import run
 from tests.support.outside import lacking
@@ -92,13 +93,12 @@ def test_a_malformed_constant_is_an_error_of_check(constant):
 
 
 @pytest.mark.corpus
-@pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.stem)
-def test_the_component_models_own_tests(path):
+def test_the_component_models_own_tests():
     if not FOLDER.is_dir():
         lacking("needs the tests of WebAssembly/component-model: see docs/developers/testing.md")
-    codes = {one["code"] for one in json.loads(run("test", "--format", "json", path).stdout)}
-    assert ("not-run" in codes, "assertion-failed" in codes) == (
-        path.stem in NOT_RUN,
-        path.stem in FAILING,
-    )
-    assert codes <= {"not-run", "assertion-failed"}
+    result = run("test", "--format", "json", FOLDER)
+    found = {(Path(one["file"]).stem, one["code"]) for one in json.loads(result.stdout)}
+    assert found == {(name, "not-run") for name in NOT_RUN} | {
+        (name, "assertion-failed") for name in FAILING
+    }
+    assert result.stderr.startswith("888 passed")
