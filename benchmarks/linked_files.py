@@ -1,15 +1,19 @@
 """Times keystrokes, references and a rename in the server, with 100 linked files and with none.
 
+Beside the time to the answer, it gives the server's CPU time until that is idle. It needs Linux.
+
 Usage: python -m benchmarks.linked_files [SERVER COMMAND...]
 """
 
+import contextlib
 import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-from tests.support.client import SERVER, Client
+from tests.support.client import SERVER, Client, RequestError
 
 FILES = 100
 FUNCTIONS = 200  # in the file that is edited
@@ -49,47 +53,50 @@ def main(command):
 
 
 def measure(client, text, uri):
-    started = time.perf_counter()
-    client.diagnostics(client.open(text, uri))
-    report("open to diagnostics", [time.perf_counter() - started])
-    in_body = text.index("1))", len(text) // 2)
-    published, idle = keystrokes(client, uri, in_body, KEYSTROKES)
-    report("keystroke in a body to its diagnostics", published)
-    report("the same, until the server is idle", idle)
-    in_export = text.index('"f100"') + 1
-    published, idle = keystrokes(client, uri, in_export, KEYSTROKES // 10)
-    report("keystroke in an export to its diagnostics", published)
-    report("the same, until the server is idle", idle)
-    place = client.at(uri, text.index('"f0")') + 1)
-    for title, method, more in [
-        ("references of an export", "references", {"context": {"includeDeclaration": True}}),
-        ("renaming an export", "rename", {"newName": "g"}),
+    report("open", [timed(client, lambda: client.diagnostics(client.open(text, uri)))])
+    in_body, in_export = text.index("1))", len(text) // 2), text.index('"f100"') + 1
+    report("a keystroke in a body", keystrokes(client, uri, in_body, KEYSTROKES))
+    report("a keystroke in an export", keystrokes(client, uri, in_export, KEYSTROKES // 10))
+    place = client.at(uri, text.index('(export "f0")') + len('(export "'))
+    for method, more in [
+        ("references", {"context": {"includeDeclaration": True}}),
+        ("rename", {"newName": "g"}),
     ]:
-        times = []
-        for _ in range(5):
-            started = time.perf_counter()
-            client.request(f"textDocument/{method}", place | more)
-            times.append(time.perf_counter() - started)
-        report(title, times)
+        ask = partial(client.request, f"textDocument/{method}", place | more)
+        with contextlib.suppress(RequestError):  # an older server may not know how
+            report(f"{method} of an export", [timed(client, ask) for _ in range(5)])
 
 
 def keystrokes(client, uri, at, count):
     """Types a digit and deletes it, in turn."""
-    published, idle = [], []
-    for number in range(count):
-        message = client.change_message(uri, [(at, at + 1, "") if number % 2 else (at, at, "1")])
-        client.unclaimed.clear()
-        started = time.perf_counter()
+
+    def press(message):
         client.send(message)
         client.diagnostics(uri)
-        published.append(client.received_at - started)
-        client.sync()
-        idle.append(client.received_at - started)
-    return published, idle
+
+    edits = [(at, at + 1, "") if number % 2 else (at, at, "1") for number in range(count)]
+    return [timed(client, partial(press, client.change_message(uri, [edit]))) for edit in edits]
 
 
-def report(title, seconds):
-    print(f"  {title:45}{statistics.median(seconds) * 1000:8.2f} ms", flush=True)
+def timed(client, action):
+    """Returns the seconds until an action has its answer, and the CPU seconds of the server."""
+    client.unclaimed.clear()
+    cpu, started = cpu_seconds(client), time.perf_counter()
+    action()
+    waited = client.received_at - started
+    client.sync()
+    return waited, cpu_seconds(client) - cpu
+
+
+def cpu_seconds(client):
+    """Returns what the server's threads have used, without its workers."""
+    threads = Path(f"/proc/{client.process.pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
+def report(title, samples):
+    waited, cpu = (statistics.median(column) * 1000 for column in zip(*samples, strict=True))
+    print(f"  {title:28}{waited:8.2f} ms{cpu:8.2f} ms of CPU", flush=True)
 
 
 if __name__ == "__main__":

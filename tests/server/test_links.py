@@ -6,28 +6,34 @@ IMPORTER = '(import "lib" "f" (func $f)) (start $f)'
 EXPORTER = '(func (export "f") nop nop)'
 
 
-def codes(client, uri):
-    return [(one["code"], one["severity"]) for one in client.diagnostics(uri)]
+def published(client):
+    """Returns the last codes and severities of each file that has had diagnostics since before."""
+    client.sync()
+    method = "textDocument/publishDiagnostics"
+    messages = [one["params"] for one in client.unclaimed if one.get("method") == method]
+    client.unclaimed.clear()
+    return {
+        message["uri"]: [(one["code"], one["severity"]) for one in message["diagnostics"]]
+        for message in messages
+    }
 
 
 def test_they_follow_unsaved_declarations_and_no_edit_of_a_body(client, tmp_path):
     write(tmp_path, {"lib.wat": EXPORTER})
     importer = client.open(IMPORTER, (tmp_path / "main.wat").as_uri())
     exporter = client.open(EXPORTER, (tmp_path / "lib.wat").as_uri())
-    client.sync()
-    client.unclaimed.clear()
+    published(client)
     client.edit(exporter, len(EXPORTER) - 1, len(EXPORTER) - 1, " (")
-    client.sync()
-    assert [one["params"]["uri"] for one in client.unclaimed] == [exporter]
+    assert [*published(client)] == [exporter]
     client.edit(exporter, 0, len(client.texts[exporter]), EXPORTER.replace('"f"', '"g"'))
-    assert codes(client, importer) == [("unmet-import", 2)]
+    assert published(client)[importer] == [("unmet-import", 2)]
     client.close(exporter)
-    assert codes(client, importer) == []
+    assert published(client)[importer] == []
 
 
 def test_they_follow_the_disk_and_the_table(client, tmp_path):
     importer = client.open(IMPORTER, (tmp_path / "main.wat").as_uri())
-    assert codes(client, importer) == []
+    assert published(client)[importer] == []
     other = client.open("", (tmp_path / "other.wat").as_uri())
     for files, expected in [
         ({"lib.wat": "(module)"}, [("unmet-import", 2)]),
@@ -36,7 +42,7 @@ def test_they_follow_the_disk_and_the_table(client, tmp_path):
     ]:
         write(tmp_path, files)
         client.save(other)  # which spares waiting for the next look at the disk
-        assert codes(client, importer) == expected
+        assert published(client)[importer] == expected
 
 
 def test_a_fix_exports_the_function_from_a_file_that_is_not_open(client, tmp_path):

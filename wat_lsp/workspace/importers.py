@@ -24,8 +24,8 @@ from wat_lsp.workspace.settings import FILE_NAME
 if TYPE_CHECKING:
     from wat_lsp.script.actions import ScriptAction
 
-# A name with an escape, which a search for its plain spelling would miss.
-_ESCAPED_NAME: Final = re.compile(r'(?:import\s*|\$)"[^"\n]*\\')
+# An escape that may be in a name, which a search for its plain spelling would then miss.
+_ESCAPED_NAME: Final = re.compile(r"\(\s*(?:import|item|invoke|get|register)\b[^\\]{0,300}\\")
 _FOLDER_COST: Final = 500  # listing one takes as long as reading this many characters
 
 
@@ -62,9 +62,10 @@ def importers_of(project: Project, exporter: Path, names: Collection[str]) -> Im
             if isinstance(binary, Exporter) and _takes(binary.module, module_names, names):
                 found.obstacles.append(f"the binary {path.name} imports it")
         elif document := project.document(path):
-            if _mentions(document.text, module_names) or exporter in tested_paths(path):
+            is_tested = exporter in tested_paths(path)  # then it needs no name for the module
+            if _mentions(document.text, [""] if is_tested else module_names, names):
                 _add_uses(found, document, path.name, exporter, names)
-        elif _may_mention(path, module_names):
+        elif _may_mention(path, module_names, names):
             found.obstacles.append(f"{path.name} may import it, and cannot be read")
     return found
 
@@ -132,13 +133,15 @@ def _names_in(project: Project, exporter: Path, folder: Path) -> list[str]:
     return [*names, exporter.stem] if beside and beside.path == exporter else names
 
 
-def _mentions(text: str, module_names: list[str]) -> bool:
-    return any(name in text for name in module_names) or _ESCAPED_NAME.search(text) is not None
+def _mentions(text: str, module_names: list[str], names: Collection[str]) -> bool:
+    """Returns whether a text is worth analysing. A compiler's output may lie beside the module."""
+    is_plain = any(f'"{one}"' in text for one in names) and any(one in text for one in module_names)
+    return is_plain or _ESCAPED_NAME.search(text) is not None
 
 
-def _may_mention(unreadable: Path, module_names: list[str]) -> bool:
+def _may_mention(unreadable: Path, module_names: list[str], names: Collection[str]) -> bool:
     try:
-        return _mentions(read_source(unreadable).text, module_names)
+        return _mentions(read_source(unreadable).text, module_names, names)
     except OSError:
         return True
 

@@ -21,6 +21,7 @@ FILES = {
     "lib/user.wat": '(import "list" "new" (func $n))\n(func $use (call $n))',
     "main.wat": '(import "heap" "malloc" (func $m))\n(func $main (call $m))',
     "other.wat": '(import "env" "malloc" (func $m))\n(func (call $m))',
+    "lib/alloc.wast": '(invoke "malloc")',
     "tests/a.wast": '(invoke $heap "malloc")\n(module (import "heap" "m\\61lloc" (func)))',
 }
 
@@ -100,6 +101,7 @@ def test_references(served, at, name, text):
     assert sorted(found) == [
         ("a.wast", '"m\\61lloc"'),
         ("a.wast", '"malloc"'),
+        ("alloc.wast", '"malloc"'),
         ("alloc.wat", "$malloc"),
         ("list.wat", '"malloc"'),
         ("list.wat", "$new"),
@@ -134,6 +136,7 @@ def test_renaming_an_export_reaches_saved_and_unsaved_importers(served, at, name
     assert sorted(shown(served, file["uri"], edit["range"]) for file, edit in edits) == [
         ("a.wast", '"m\\61lloc"'),
         ("a.wast", '"malloc"'),
+        ("alloc.wast", '"malloc"'),
         ("alloc.wat", '"malloc"'),
         ("list.wat", '"malloc"'),
         ("main.wat", '"malloc"'),
