@@ -27,6 +27,7 @@ class Code:
     references: tuple[int, ...]  # the functions that `ref.func` names
     constant_calls: tuple[tuple[int, ...], ...]  # a callee with one result, and its arguments
     has_constant_slot: bool  # whether a literal chooses the callee of an indirect call
+    long_literals: tuple[int, ...]  # by `literal_key`, each time that one occurs
 
     @property
     def size(self) -> int:

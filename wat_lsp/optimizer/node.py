@@ -134,6 +134,7 @@ class Function:
         self.locals = locals  # parameters first
         self.names = [""] * len(locals)
         self.code: list[CodeNode] = []
+        self.is_finished = False  # whether the last stage has made it
 
     def add_local(self, value_type: ValType) -> int:
         self.locals.append(value_type)

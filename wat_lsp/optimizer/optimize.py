@@ -24,9 +24,10 @@ from wat_lsp.optimizer.module_passes.customs import update_customs
 from wat_lsp.optimizer.module_passes.data import pack_data
 from wat_lsp.optimizer.module_passes.duplicates import merge_equal_functions
 from wat_lsp.optimizer.module_passes.elems import pack_elems
-from wat_lsp.optimizer.module_passes.globals import pool_in_globals, simplify_globals
+from wat_lsp.optimizer.module_passes.globals import simplify_globals
 from wat_lsp.optimizer.module_passes.inline import inline_functions, inline_trivial_functions
 from wat_lsp.optimizer.module_passes.objects import generalize_accesses, nest_globals
+from wat_lsp.optimizer.module_passes.pooling import pool_in_globals
 from wat_lsp.optimizer.module_passes.renumber import renumber
 from wat_lsp.optimizer.module_passes.signatures import trim_signatures
 from wat_lsp.optimizer.module_passes.summaries import summarize_calls
@@ -46,6 +47,8 @@ from wat_lsp.wasm.spaces import Space
 
 # Each attempt costs as much as the first, and finds all the faults of one stage.
 _MOST_ATTEMPTS: Final = 4
+# A module counts as optimized before unless `skim` leaves this share of its code unfinished.
+_ROUGH_SHARE: Final = 0.25
 # A second search for repeats saves about a tenth of what the first did. A large module gets it if
 # the first left less than this share of its code.
 _WORTH_A_SECOND_SEARCH: Final = 0.9
@@ -149,6 +152,8 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     # Compilers with GC leave their output to an optimizer; the others have mostly had their own.
     is_rough = program.context.is_thorough or program.context.has_structs
     stages.run(program, simplify if is_rough else skim, until=60)
+    unfinished = program.length(stages.unfinished(program))
+    is_rough = is_rough or unfinished > program.length(program.functions) * _ROUGH_SHARE
     for lap in range(2):
         changed = program.apply(call_directly)
         remove_unused(program)
@@ -156,13 +161,13 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
         changed = program.apply(inline_functions) or changed
         changed = program.apply(evaluate_calls) or changed
         changed = program.apply(inline_trivial_functions) or changed
-        changed = program.apply(trim_signatures) or changed
+        changed = (is_rough and program.apply(trim_signatures)) or changed
         changed = program.apply(simplify_globals) or changed
         stages.run(program, simplify, until=65 + 5 * lap)
         if not changed:
             break
     remove_unused(program)
-    program.stale = set(program.functions)
+    program.stale = stages.unfinished(program)
     stages.run(program, finish, until=95)
     program.apply(merge_equal_functions)
     program.apply(merge_similar_functions)
@@ -172,9 +177,8 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     ):
         program.apply(outline_repeats)
     program.apply(nest_globals)
-    program.apply(pool_in_globals)
     renumbered = renumber(program, remove_unused(program))
-    for module_pass in (pack_elems, pack_data, compact_types):
+    for module_pass in (pool_in_globals, pack_elems, pack_data, compact_types):
         if pass_name(module_pass) not in program.context.skipped:
             module_pass(renumbered)
     module, new_index = program.module, renumbered.places[Space.FUNC]
@@ -210,6 +214,7 @@ class _Stages:
 
     def __init__(self, progress: Progress | None) -> None:
         self._progress = progress
+        self._finished: set[Code] = set()
         self.done = 0
         self.cancelled = False  # `progress` raised, which is no fault of ours
 
@@ -220,20 +225,26 @@ class _Stages:
         def report(fraction: float) -> None:
             self.report(start + int(fraction * (until - start)))
 
-        def work(index: int) -> tuple[Code, Savings]:
+        def work(index: int) -> tuple[Code, Savings, bool]:
             if watcher is not None:  # only here, so the trials of module passes go unseen
                 context.show = lambda name, function: watcher(name, program.module, index, function)
             savings: Savings = {}
             function = stage(context, partial(program.read, index), savings)
-            return program.pack(function), savings
+            return program.pack(function), savings, function.is_finished
 
         stale = {index: program.functions[index].length for index in program.stale - program.kept}
-        for index, (code, savings) in share_out(stale, work, program.jobs, HEAVY, report).items():
+        results = share_out(stale, work, program.jobs, HEAVY, report)
+        for index, (code, savings, is_finished) in results.items():
             program.functions[index] = code
+            if is_finished:
+                self._finished.add(code)
             for name, saved in savings.items():
                 add_saving(program.savings, name, saved)
         context.show = None
         program.stale = set()
+
+    def unfinished(self, program: Program) -> set[int]:
+        return {index for index, code in program.functions.items() if code not in self._finished}
 
     def report(self, done: int) -> None:
         if done > self.done and self._progress is not None:

@@ -16,16 +16,17 @@ from wat_lsp.binary.writer import WrittenBody
 from wat_lsp.check.context import ModuleFacts
 from wat_lsp.check.module import check_function
 from wat_lsp.optimizer.code import Code
+from wat_lsp.optimizer.node import ALL_OPS
 from wat_lsp.optimizer.uses import Use, add_type_uses, add_uses
 from wat_lsp.text.references import use_key
 from wat_lsp.wasm.code import NO_DETAIL, Body, Instr, PackedBody
-from wat_lsp.wasm.instructions import OPS, Imm
+from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Func, Module
 from wat_lsp.wasm.ops import CALL, GLOBAL_SET, REF_FUNC
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import ABSTRACT_HEAP_TYPES, UNKNOWN, VALUE_TYPES, DefType, ValType
 
-_OPERATOR_COUNT: Final = len(OPS)
+_OPERATOR_COUNT: Final = len(ALL_OPS)
 _POSITION_BITS: Final = 64
 _FIRST_MEMORY: Final = use_key(Space.MEMORY, 0)
 _BEGINNING: Final = 40  # instructions
@@ -56,6 +57,7 @@ def pack(module: Module, body: Body, keeps_positions: bool) -> Code:
         tuple(digest.references),
         tuple(digest.constant_calls),
         digest.has_constant_slot,
+        tuple(digest.long_literals),
     )
 
 
@@ -118,6 +120,7 @@ class _Digest:
         self.references: list[int] = []
         self.constant_calls: list[tuple[int, ...]] = []
         self.has_constant_slot = False
+        self.long_literals: list[int] = []
         self._read(body)
 
     def _read(self, body: Body) -> None:
@@ -137,7 +140,10 @@ class _Digest:
                 is_seen[number] = True
                 self.operators |= 1 << op.number
             skeleton = (skeleton * 31 + number) & 0xFFFF_FFFF_FFFF
-            if op is CALL:
+            if op.is_literal:
+                if is_long_literal(instr):
+                    self.long_literals.append(literal_key(instr))
+            elif op is CALL:
                 self._note_call(instrs, at, literals)
             elif op.imm == Imm.MEMARG and not instr.index:
                 self.uses[_FIRST_MEMORY] = 1  # nobody needs this count
@@ -166,6 +172,22 @@ class _Digest:
             self.references.append(instr.index)
         elif instr.op.imm == Imm.INDIRECT and literals:
             self.has_constant_slot = True
+
+
+def is_long_literal(instr: Instr) -> bool:
+    """Returns whether it is a literal that may take more than two bytes."""
+    kind = instr.op.imm
+    return instr.op.is_literal and (instr.value >= 0x40 or (kind != Imm.I32 and kind != Imm.I64))
+
+
+def literal_key(literal: Instr) -> int:
+    return literal.value * _OPERATOR_COUNT + literal.op.number
+
+
+def keyed_literal(key: int) -> Instr:
+    literal = Instr(ALL_OPS[key % _OPERATOR_COUNT])
+    literal.value = key // _OPERATOR_COUNT
+    return literal
 
 
 def type_number(value_type: ValType) -> int:

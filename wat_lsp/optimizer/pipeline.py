@@ -54,24 +54,38 @@ Stage = Callable[[PassContext, Reader, Savings], Function]
 
 def simplify(context: PassContext, read: Reader, savings: Savings) -> Function:
     """Returns the function in a small form that is still good for further passes."""
-    return _simplify(context, Run(context, read), savings, False)
+    return _simplify(context, Run(context, read), savings)
 
 
 def skim(context: PassContext, read: Reader, savings: Savings) -> Function:
-    """Is like `simplify`, but its first round has only the passes that pay on optimized code."""
-    return _simplify(context, Run(context, read), savings, True)
+    """Finishes a function at once if a short round finds it optimized, or else simplifies it."""
+    run = Run(context, read)
+    size = run.size
+    _round(context, run, is_full=False)
+    if _is_worth_more(context, run, size):
+        return _simplify(context, run, savings)
+    return _finish(context, run, savings, is_full=False)
 
 
-def _simplify(context: PassContext, run: Run, savings: Savings, skims: bool) -> Function:
-    worthwhile = _WORTHWHILE if context.is_thorough else _WORTHWHILE_IN_LARGE_MODULE
-    for lap in range(_MOST_ROUNDS):
+def finish(context: PassContext, read: Reader, savings: Savings) -> Function:
+    """Returns a simplified function in its smallest form."""
+    return _finish(context, Run(context, read), savings, is_full=True)
+
+
+def _simplify(context: PassContext, run: Run, savings: Savings) -> Function:
+    for _ in range(_MOST_ROUNDS):
         size = run.size
         run.changed = False
-        _round(context, run, is_full=lap > 0 or not skims)
-        if not run.changed or (size - run.size + 1) * worthwhile < size:
+        _round(context, run, is_full=True)
+        if not _is_worth_more(context, run, size):
             break
     run.flat(LOCALS, order_locals)
     return run.conclude(savings)
+
+
+def _is_worth_more(context: PassContext, run: Run, size_before: int) -> bool:
+    worthwhile = _WORTHWHILE if context.is_thorough else _WORTHWHILE_IN_LARGE_MODULE
+    return run.changed and (size_before - run.size + 1) * worthwhile >= size_before
 
 
 def _round(context: PassContext, run: Run, is_full: bool) -> None:
@@ -101,9 +115,7 @@ def _round(context: PassContext, run: Run, is_full: bool) -> None:
         run.flat(LOCALS, coalesce_copies)
 
 
-def finish(context: PassContext, read: Reader, savings: Savings) -> Function:
-    """Returns a simplified function in its smallest form."""
-    run = Run(context, read)
+def _finish(context: PassContext, run: Run, savings: Savings, is_full: bool) -> Function:
     if context.is_thorough and run.tree(CONTROL, rotate_loops):
         run.flat(CONTROL, simplify_branches)
         run.flat(CONTROL, remove_unused_labels)
@@ -117,7 +129,8 @@ def finish(context: PassContext, read: Reader, savings: Savings) -> Function:
         run.tree(CONTROL, avoid_branches)
     run.tree(REUSE, reuse_values)
     run.flat(REUSE, pool_constants)
-    run.tree(SINKING, sink_sets)
+    if is_full:
+        run.tree(SINKING, sink_sets)
     if run.tree(CONTROL, prefer_branches):
         run.flat(CONTROL, simplify_branches)
     if context.has_structs:
@@ -126,13 +139,17 @@ def finish(context: PassContext, read: Reader, savings: Savings) -> Function:
     if context.is_thorough:
         run.flat(SINKING, remove_dead_sets)
         run.tree(SINKING, hoist_operands)
-    for _ in range(_MOST_ROUNDS):
+    if is_full:
         run.flat(SINKING, remove_dead_sets)
+    for _ in range(_MOST_ROUNDS):
         if not run.flat(SINKING, keep_on_stack):
             break
+        run.flat(SINKING, remove_dead_sets)
     run.flat(LOCALS, coalesce_locals)
-    run.tree(DEAD_CODE, remove_unused_values)
+    if is_full:
+        run.tree(DEAD_CODE, remove_unused_values)
     run.flat(DEAD_CODE, abandon_values)
     run.flat(CONSTANTS, shorten_constants)
     run.flat(LOCALS, order_locals)
+    run.function.is_finished = True
     return drop_padding(context, run.conclude(savings), savings)

@@ -39,6 +39,8 @@ def map_in_children(
                 if batches:
                     child.send(batches.pop())
                     busy.append(child)
+                else:
+                    child.kill()  # now, so that it is gone by the time that the others are done
 
 
 def _do_batches(work: Callable[[_Job], _Result], parent: Pipe) -> None:

@@ -1,24 +1,22 @@
-"""Makes constants of globals that never change, and globals of long constants that recur."""
+"""Makes constants of globals that never change, and drops the writes that nothing reads."""
 
 from functools import partial
 from typing import Final
 
 from wat_lsp.optimizer.cost import node_size
-from wat_lsp.optimizer.node import ALL_OPS, CodeNode, constant
+from wat_lsp.optimizer.node import CodeNode, constant
 from wat_lsp.optimizer.passes.constants import shortest_form
 from wat_lsp.optimizer.program import Program, constant_expressions
 from wat_lsp.text.references import unpack_use
 from wat_lsp.wasm.code import Body, Instr, sole_literal
 from wat_lsp.wasm.evaluate import fold
-from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Global, Module
-from wat_lsp.wasm.ops import DROP, END, GLOBAL_GET, GLOBAL_SET
+from wat_lsp.wasm.ops import DROP, GLOBAL_GET, GLOBAL_SET
 from wat_lsp.wasm.spaces import Space
 
 GLOBALS: Final = "constants and globals"
-_DECLARATION: Final = 3  # a global's type, mutability and `end`
-_SECTION: Final = 3
-_OPERATOR_COUNT: Final = len(ALL_OPS)
+DECLARATION: Final = 3  # a global's type, mutability and `end`
+SECTION: Final = 3
 
 
 def simplify_globals(program: Program) -> bool:
@@ -43,7 +41,7 @@ def simplify_globals(program: Program) -> bool:
         if value is None or not reads[index]:
             continue
         # The last global takes its section with it, and so the benefit of the doubt.
-        freed = _DECLARATION + _SECTION + node_size(value) if is_private else 0
+        freed = DECLARATION + SECTION + node_size(value) if is_private else 0
         size = sum(node_size(each) for each in shortest_form(value))
         if reads[index] * (size - 2) <= freed:
             values[index] = value
@@ -108,71 +106,3 @@ def _fold_expressions(module: Module) -> None:
 
 def _is_binary(instr: Instr) -> bool:
     return instr.op.signature is not None and len(instr.op.signature.params) == 2
-
-
-def pool_in_globals(program: Program) -> None:
-    module = program.module
-    owners = sorted(program.functions.keys() - program.kept)
-    literals = program.survey(owners, partial(_long_literals, program))
-    counts: dict[int, int] = {}
-    for found in literals.values():
-        for key, count in found.items():
-            counts[key] = counts.get(key, 0) + count
-    gains = {key: _gain(key, count) for key, count in counts.items() if count > 1}
-    chosen = sorted([key for key in gains if gains[key] > 0], key=lambda key: -gains[key])
-    # Only the globals with one-byte indices pay.
-    chosen = chosen[: max(0x80 - len(module.globals), 0)]
-    reads, writes = _count_accesses(program)
-    named = [index for index, count in enumerate(reads) if count or writes[index]]
-    named += [export.index for export in module.exports if export.space == Space.GLOBAL]
-    has_section = any(not module.globals[index].imported for index in named)
-    if sum(gains[key] for key in chosen) <= (1 if has_section else _SECTION):
-        return
-    places: dict[int, int] = {}
-    for key in chosen:
-        literal = _literal(key)
-        item = Global(literal.type)
-        item.init = [literal.source, Instr(END)]
-        places[key] = len(module.globals)
-        module.globals.append(item)
-    users = [index for index, found in literals.items() if not places.keys().isdisjoint(found)]
-    program.rewrite(users, partial(_with_globals, program, places), GLOBALS)
-
-
-def _key(literal: Instr) -> int:
-    return literal.value * _OPERATOR_COUNT + literal.op.number
-
-
-def _literal(key: int) -> CodeNode:
-    source = Instr(ALL_OPS[key % _OPERATOR_COUNT])
-    source.value = key // _OPERATOR_COUNT
-    return constant(source.op, source.value, source)
-
-
-def _gain(key: int, count: int) -> int:
-    size = node_size(_literal(key))
-    return count * (size - 2) - size - _DECLARATION
-
-
-def _is_long(instr: Instr) -> bool:
-    """Returns whether it is a literal that may take more bytes than a `global.get`."""
-    kind = instr.op.imm
-    return instr.op.is_literal and (instr.value >= 0x40 or (kind != Imm.I32 and kind != Imm.I64))
-
-
-def _long_literals(program: Program, index: int) -> dict[int, int]:
-    counts: dict[int, int] = {}
-    for instr in program.body(index).instrs:
-        if _is_long(instr):
-            key = _key(instr)
-            counts[key] = counts.get(key, 0) + 1
-    return counts
-
-
-def _with_globals(program: Program, places: dict[int, int], index: int) -> Body:
-    body = program.body(index)
-    for instr in body.instrs:
-        place = places.get(_key(instr), -1) if _is_long(instr) else -1
-        if place >= 0:
-            instr.op, instr.index, instr.value = GLOBAL_GET, place, 0
-    return body

@@ -8,7 +8,7 @@ from wat_lsp.check.module import check_function
 from wat_lsp.optimizer.code import Code
 from wat_lsp.optimizer.module_passes.ordering import short_first
 from wat_lsp.optimizer.module_passes.unused import Uses
-from wat_lsp.optimizer.packing import unpack
+from wat_lsp.optimizer.packing import is_long_literal, literal_key, unpack
 from wat_lsp.optimizer.program import Program, constant_expressions
 from wat_lsp.text.references import unpack_use
 from wat_lsp.wasm.code import Body, Instr, PackedBody
@@ -20,12 +20,15 @@ _Item = TypeVar("_Item", bound=Item)
 
 
 class Renumbered:
-    """A module with its final items. Its bodies get their new indices whenever they are read."""
+    """A module with its final items. Its bodies are brought up to date whenever they are read."""
 
     def __init__(self, program: Program, places: list[list[int]]) -> None:
         self.module = program.module
         self.places = places  # by space and old index: the new index, or -1
         self.functions = list(program.functions.values())  # with the old indices
+        self.kept = {program.functions[index] for index in program.kept & program.functions.keys()}
+        self.savings = program.savings
+        self.pooled: dict[int, int] = {}  # by a literal's key: the global to read in its place
         self.types = self.module.types  # by old index
         self._facts = ModuleFacts(self.module)
 
@@ -37,6 +40,10 @@ class Renumbered:
     def unpack(self, func: Func, code: Code, checked: bool) -> Body:
         body = unpack(code, self.types)
         _renumber_code(body.instrs, self.places)
+        for instr in body.instrs if self.pooled and code not in self.kept else []:
+            place = self.pooled.get(literal_key(instr), -1) if is_long_literal(instr) else -1
+            if place >= 0:
+                instr.op, instr.index, instr.value = GLOBAL_GET, place, 0
         if checked:
             check_function(self._facts, func, body, "")
         return body

@@ -1,0 +1,42 @@
+"""Makes globals of the long constants that recur."""
+
+from collections import Counter
+from itertools import chain
+from typing import Final
+
+from wat_lsp.optimizer.cost import node_size
+from wat_lsp.optimizer.module_passes.globals import DECLARATION, GLOBALS, SECTION
+from wat_lsp.optimizer.module_passes.renumber import Renumbered
+from wat_lsp.optimizer.node import CodeNode, constant
+from wat_lsp.optimizer.packing import keyed_literal
+from wat_lsp.optimizer.run import add_saving
+from wat_lsp.wasm.code import Instr
+from wat_lsp.wasm.module import Global
+from wat_lsp.wasm.ops import END
+
+_SHORT_INDICES: Final = 0x80  # only these pay
+_READ: Final = 2  # the bytes of a `global.get`
+
+
+def pool_in_globals(renumbered: Renumbered) -> None:
+    items = renumbered.module.globals
+    codes = [code for code in renumbered.functions if code not in renumbered.kept]
+    counts = Counter(chain.from_iterable(code.long_literals for code in codes))
+    sizes = {key: node_size(_node(key)) for key, count in counts.items() if count > 1}
+    gains = {key: counts[key] * (size - _READ) - size - DECLARATION for key, size in sizes.items()}
+    chosen = sorted([key for key in gains if gains[key] > 0], key=lambda key: -gains[key])
+    chosen = chosen[: max(_SHORT_INDICES - len(items), 0)]
+    has_section = any(not item.imported for item in items)
+    if sum(gains[key] for key in chosen) <= (1 if has_section else SECTION):
+        return
+    for key in chosen:
+        literal = _node(key)
+        renumbered.pooled[key] = len(items)
+        items.append(Global(literal.type))
+        items[-1].init = [literal.source, Instr(END)]
+        add_saving(renumbered.savings, GLOBALS, counts[key] * (sizes[key] - _READ))
+
+
+def _node(key: int) -> CodeNode:
+    literal = keyed_literal(key)
+    return constant(literal.op, literal.value, literal)
