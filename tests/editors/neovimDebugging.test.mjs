@@ -6,6 +6,21 @@ import { folderWith, inSequence, shows } from "./support/common.mjs";
 import { configWith, Neovim } from "./support/neovim.mjs";
 
 const FILES = {
+  "counter.wat": `(module
+  (memory (export "memory") 1)
+  (global $count (mut i32) (i32.const 0))
+  (func (export "bump")
+    (global.set $count (i32.add (global.get $count) (i32.const 1)))
+    (i32.store8 offset=16 (global.get $count) (i32.const 65))
+    nop))
+`,
+  "main.wat": `(module
+  (import "counter" "bump" (func $bump))
+  (func (export "_start") (result i32)
+    call $bump
+    call $bump
+    i32.const 777))
+`,
   "math.wat": `(module
   (func (export "area") (param $w i32) (param $h i32) (result i32)
     local.get $w
@@ -18,8 +33,8 @@ const FILES = {
 };
 const packages = folderWith({
   "pack/any/opt/nvim-dap/plugin/dap.lua": "",
-  "pack/any/opt/nvim-dap/lua/dap.lua": "return { adapters = {}, configurations = {} }",
-  "pack/any/opt/nvim-dap/lua/dap/breakpoints.lua": "return { get = function() return {} end }",
+  "pack/any/opt/nvim-dap/lua/dap.lua":
+    "return { adapters = {}, configurations = {}, listeners = vim.defaulttable(), session = function() end }",
 });
 const WITH_STAND_IN = `vim.opt.packpath:append(${JSON.stringify(packages)})\n`;
 // nvim-dap calls an adapter that is a function, when a session starts.
@@ -55,7 +70,7 @@ describe("Neovim registers the debugger", () => {
     await nvim.value(`${RESOLVED}.enrich_config(
       require("dap").configurations.wat[1], function(chosen) _G.chosen = chosen end)`);
     const chosen = () => nvim.value("vim.inspect(_G.chosen)");
-    await shows(chosen, /assertion = 1,.*program = ".*math.wast",.*stopOnEntry = true/s);
+    await shows(chosen, /assertion = 1,.*program = ".*math.wast",.*stopOnEntry = "auto"/s);
     assert.match(await chosen(), /maxMemorySize = 65536/);
   });
 
@@ -102,6 +117,30 @@ describe(
       await shows(stack, /= 5 .* = 6 /);
       assert.equal(await nvim.value(`vim.fn.expand("%:p")`), join(workspace, "math.wat"));
       await finish(/passed: area\(5, 6\) → 30/);
+    });
+
+    step("watches a linked file's memory, in both directions", async () => {
+      const place = () => nvim.value(`vim.fn.expand("%:t") .. ":" .. vim.fn.line(".")`);
+      await nvim.type(":edit main.wat<CR>4G:DapContinue<CR>");
+      const frame = `vim.tbl_get(require("dap").session() or {}, "current_frame", "name") or ""`;
+      await shows(() => nvim.value(frame), /_start/);
+      await nvim.type(":DapStepInto<CR>");
+      await shows(place, /counter.wat:5/);
+      await nvim.type(":WatWatch 16:8 if i32.eq $count 2<CR>");
+      await shows(() => nvim.messages(), /Watching the 8 bytes at 0x10 if/);
+      await nvim.type(":DapContinue<CR>");
+      await shows(place, /counter.wat:7/);
+      await nvim.type(`:lua require("dap").reverse_continue()<CR>`);
+      await shows(stack, /^0: global.get \$count = 2 .* = 65 /);
+      await nvim.type(":WatWatch!<CR>");
+      await shows(() => nvim.messages(), /Watching nothing/);
+    });
+
+    step("says that an edit needs a restart", async () => {
+      await nvim.type("ggO<Esc>");
+      await shows(() => nvim.messages(), /counter.wat has changed.*restart/);
+      await nvim.type("u");
+      await finish(/\b777\b/);
     });
 
     step("asks for an unwritten buffer to be written", async () => {

@@ -20,12 +20,29 @@ const MATH = `(module
 const SCRIPT = `(assert_return (invoke "norm" (i32.const 1) (i32.const 2)) (i32.const 5))
 (assert_return (invoke "norm" (i32.const 6) (i32.const 8)) (i32.const 99))
 `;
+const LINKED = {
+  "counter.wat": `(module
+  (memory (export "memory") 1)
+  (global $count (mut i32) (i32.const 0))
+  (func (export "bump")
+    (global.set $count (i32.add (global.get $count) (i32.const 1)))
+    (i32.store8 offset=16 (global.get $count) (i32.const 65))
+    nop))
+`,
+  "main.wat": `(module
+  (import "counter" "bump" (func $bump))
+  (func (export "_start") (result i32)
+    call $bump
+    call $bump
+    i32.const 777))
+`,
+};
 
 /** How long after a stop VS Code fills its tree of variables afresh, which closes what is open. */
 const VARIABLES_DELAY_MS = 400;
 
 describe("VS Code, debugging", () => {
-  const workspace = folderWith({ "math.wat": MATH, "math.wast": SCRIPT });
+  const workspace = folderWith({ "math.wat": MATH, "math.wast": SCRIPT, ...LINKED });
   const code = new VSCode();
   const part = (selector, options) => code.page.locator(selector, options);
   const question = () => code.read(part(".quick-input-message:visible"));
@@ -114,5 +131,55 @@ describe("VS Code, debugging", () => {
     await code.showExplorer();
     await code.open("math.wast");
     await passed.first().waitFor();
+  });
+
+  step("Ctrl+F5 shows its result, although the panel was closed", async () => {
+    await code.open("main.wat");
+    await code.command("View: Hide Panel");
+    await part(".part.panel").waitFor({ state: "hidden" });
+    await code.goTo(4, 5);
+    await code.press("Control+F5");
+    await shows(() => code.read(part(".repl .monaco-list-row:visible")), /\b777\b/);
+    await part(".debug-toolbar").waitFor({ state: "hidden" });
+  });
+
+  step("steps into a linked file, and watches a global from the Variables view", async () => {
+    await code.line(0, "i32.const 777").click();
+    await code.press("F5");
+    await stoppedAt(4);
+    await button(/^Step Into/).click();
+    await stoppedAt(5);
+    await code.command("Run and Debug: Focus on Variables View");
+    await code.page.evaluate(`new Promise((go) => setTimeout(go, ${VARIABLES_DELAY_MS + 1}))`);
+    const row = (hasText) => part(".debug-variables .monaco-list-row", { hasText }).first();
+    await row("Memory").click();
+    await shows(variables, /memory 0.*65,536 bytes/s);
+    await row("Globals").click();
+    await row(/\$count\s*=/).click({ button: "right" });
+    await code.page.getByRole("menuitem", { name: "Break on Value Change" }).hover();
+    await code.press("Enter");
+    await shows(() => code.read(part(".debug-breakpoints .monaco-list-row")), /\$count/);
+    await button(/^Continue/).click();
+    await stoppedAt(6);
+    await shows(output, /`global.set \$count` on line 5 wrote \$count/);
+  });
+
+  step("watches an address, and goes back to its writer", async () => {
+    await button(/^Step Out/).click();
+    await stoppedAt(5);
+    await part(".pane-header", { hasText: "Breakpoints" }).hover();
+    await code.page.getByRole("button", { name: "Add Data Breakpoint at Address" }).click();
+    await part(".quick-input-box input").fill("0x11");
+    await code.press("Enter");
+    await shows(() => code.read(part(".debug-breakpoints .monaco-list-row")), /the byte at 0x11/);
+    await button(/^Reverse/).click();
+    await shows(() => code.status(), /Ln 6, Col 6\b/);
+  });
+
+  step("an edit at a stop says that a restart is needed", async () => {
+    await code.replace(1, 1, 0, "\n");
+    await shows(() => code.notifications(), /counter.wat has changed.*restart/);
+    await button(/^Step Over/).click();
+    await stoppedAt(8);
   });
 });

@@ -111,6 +111,9 @@ local function create_running_commands()
   vim.api.nvim_create_user_command("WatStop", function()
     require("wat-lsp.running").stop()
   end, { desc = "Stop the running program" })
+  vim.api.nvim_create_user_command("WatWatch", function(call)
+    require("wat-lsp.watchpoints").change(vim.trim(call.args), call.bang)
+  end, { desc = "Stop the debugger at writes to a global or to memory", nargs = "*", bang = true })
 end
 
 function M.create()

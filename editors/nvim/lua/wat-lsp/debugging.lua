@@ -19,13 +19,35 @@ local function complete(given, on_complete)
     local message = "Write the buffer first: the debugger reads the file."
     return vim.notify(message, vim.log.levels.ERROR)
   end
-  local points = require("dap.breakpoints").get()
-  local tested = vim.fn.bufnr("^" .. vim.fn.fnameescape((path:gsub("%.wast$", ".wat"))) .. "$")
-  local stops = #(points[vim.api.nvim_get_current_buf()] or {}) + #(points[tested] or {}) > 0
   require("wat-lsp.choice").for_debugger(function(chosen)
-    local defaults = { program = path, stopOnEntry = not stops }
+    local defaults = { program = path, stopOnEntry = "auto" }
     on_complete(with_run_options(vim.tbl_extend("keep", given, chosen, defaults)))
   end)
+end
+
+--- Tells a session of an edit, so that it keeps breakpoints on their code and asks for a restart.
+local function report_edit(event)
+  local session = require("dap").session()
+  if session and session.config.type == "wat" and vim.bo[event.buf].filetype == "wat" then
+    local lines = vim.api.nvim_buf_get_lines(event.buf, 0, -1, true)
+    session:request("wat-lsp/edited", {
+      source = { path = vim.api.nvim_buf_get_name(event.buf) },
+      text = table.concat(lines, "\n") .. "\n",
+    })
+  end
+end
+
+local function follow_edits()
+  vim.api.nvim_create_autocmd({ "TextChanged", "InsertLeave" }, {
+    group = vim.api.nvim_create_augroup("wat-lsp.edits", {}),
+    callback = report_edit,
+  })
+  -- nvim-dap would show the answer only in its REPL, which may be closed.
+  require("dap").listeners.after.event_output["wat-lsp"] = function(session, body)
+    if session.config.type == "wat" and body.category == "important" then
+      vim.notify(vim.trim(body.output), vim.log.levels.WARN)
+    end
+  end
 end
 
 --- Gives nvim-dap the command of the debugger, when a session starts.
@@ -34,6 +56,7 @@ local function adapter(on_adapter)
   if not cmd then
     return vim.notify(server.missing_message() .. ".", vim.log.levels.ERROR)
   end
+  follow_edits()
   on_adapter({
     type = "executable",
     command = cmd[1],

@@ -5,7 +5,7 @@ import { askForArguments, chooseFunction } from "../running/choice";
 import { runOptions } from "../running/options";
 import { mayRun, requireTrust } from "../running/trust";
 import type { Server } from "../server/server";
-import { activeSourceEditor, isSame, isScript, nameOf } from "../sources";
+import { activeSourceEditor, isScript, nameOf } from "../sources";
 
 export const TYPE = "wat";
 const AT_CURSOR = { type: TYPE, request: "launch", name: "Debug at the cursor" };
@@ -45,6 +45,8 @@ export class Configurations implements vscode.DebugConfigurationProvider {
       const chosen = given.program ? {} : await this.choose(given.target as string | undefined);
       if (!chosen) return undefined;
       const launch: vscode.DebugConfiguration = { cwd: folder?.uri.fsPath, ...chosen, ...given };
+      // Without a stop to look at, the result in the Debug Console is all that there is to see.
+      if (launch.noDebug) launch.internalConsoleOptions ??= "openOnSessionStart";
       return { ...runOptions(vscode.Uri.file(launch.program as string)), ...launch };
     } catch (error) {
       void vscode.window.showErrorMessage(inert(messageOf(error)));
@@ -58,7 +60,7 @@ export class Configurations implements vscode.DebugConfigurationProvider {
       : await this.atCursor();
     if (!target) return undefined;
     const uri = vscode.Uri.parse(target.uri);
-    const common = { program: uri.fsPath, stopOnEntry: !hasBreakpoints(uri) };
+    const common = { program: uri.fsPath, stopOnEntry: "auto" };
     if ("assertion" in target) return { ...common, assertion: target.assertion };
     const args = await askForArguments(this.saved, target);
     if (args === undefined) return undefined;
@@ -97,16 +99,4 @@ export async function chooseAssertion<Item extends vscode.QuickPickItem>(
 ): Promise<Item | undefined> {
   if (items.length === 1) return items[0];
   return vscode.window.showQuickPick(items, { placeHolder: "Assertion to debug" });
-}
-
-/** Whether a breakpoint is set in a program, or in the NAME.wat that a NAME.wast may test. */
-function hasBreakpoints(program: vscode.Uri): boolean {
-  const files = [program, program.with({ path: program.path.replace(/\.wast$/, ".wat") })];
-  return vscode.debug.breakpoints.some(
-    (one) =>
-      one.enabled &&
-      (one instanceof vscode.SourceBreakpoint
-        ? files.some((file) => isSame(file, one.location.uri))
-        : one instanceof vscode.FunctionBreakpoint),
-  );
 }
