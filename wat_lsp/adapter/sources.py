@@ -93,7 +93,7 @@ class Sources:
     def _compare(self, path: str, text: str) -> None:
         old, new = (one.encode(errors="replace").splitlines() for one in (self._texts[path], text))
         if old != new and path not in self._revisions:
-            name = os.path.basename(path)
+            name = os.path.basename(path).replace("](", "] (")  # or VS Code would make a link
             self._warn(f"{name} has changed, and the old code still runs: restart to debug the new")
         if old != new or path in self._revisions:
             self._revisions[path] = Revision(old, new) if old != new else None

@@ -12,7 +12,7 @@ import wasmtime
 from wasmtime._exportable import AsExtern
 
 from wat_lsp.run import binding
-from wat_lsp.run.records import Request, Write, discard
+from wat_lsp.run.records import Request, Stream, Write, discard
 from wat_lsp.run.wasi import Wasi
 from wat_lsp.wasm.module import Memory
 from wat_lsp.wasm.wasi import FUNCTIONS, MEMORY_EXPORT
@@ -78,10 +78,12 @@ class Recorder(_Intercepted):
     """Real WASI, which appends each answer to a list."""
 
     def __init__(
-        self, store: wasmtime.Store, request: Request, write: Write, answers: list[Answer]
+        self, store: wasmtime.Store, request: Request, write: Write | None, answers: list[Answer]
     ) -> None:
         super().__init__(store, request, write)
         self._answers = answers
+        self._write = write or discard
+        self._streams: dict[int, Stream] = {1: "stdout", 2: "stderr"} if write else {}
         self._string_counts = {"args_get": len(request.args) + 1, "environ_get": len(request.env)}
         self._relays: dict[tuple[str, Memory], wasmtime.Func] = {}
 
@@ -91,6 +93,11 @@ class Recorder(_Intercepted):
         if (name, memory) not in self._relays:
             self._relays[name, memory] = self.relay(name, memory, item)
         content = binding.memory_bytes(self._store, item)  # WASI never grows it
+        if name in ("fd_close", "fd_renumber"):
+            self._streams = {fd: one for fd, one in self._streams.items() if fd not in arguments}
+        elif name == "fd_write" and (answer := self._print(content, *arguments)):
+            self._answers.append(answer)
+            return answer
         vectors = _vectors(content, *arguments[1:3]) if name in _SCATTERING else []
         errno = self._calls[name].call(self._relays[name, memory], arguments)
         if name in self._string_counts:
@@ -100,6 +107,20 @@ class Recorder(_Intercepted):
         writes = [] if errno else [(at, bytes(content[at : at + size])) for at, size in regions]
         self._answers.append(Answer(errno, tuple(writes)))
         return self._answers[-1]
+
+    def _print(
+        self, memory: memoryview, fd: int, table: int, count: int, out: int
+    ) -> Answer | None:
+        """Makes a faultless write to a standard stream, which takes far longer through Wasmtime."""
+        vectors = _vectors(memory, table, count)
+        if fd not in self._streams or len(vectors) != 1 or count != 1 or (table | out) % _WORD.size:
+            return None
+        ((start, size),) = vectors
+        if not size or max(start + size, out + _WORD.size) > len(memory):
+            return None
+        self._write(self._streams[fd], bytes(memory[start : start + size]))
+        _WORD.pack_into(memory, out, size)
+        return Answer(0, ((out, _WORD.pack(size)),))
 
 
 class Replayer(_Intercepted):
