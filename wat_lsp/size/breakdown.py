@@ -12,6 +12,7 @@ from wat_lsp.binary.writer import Encoded
 from wat_lsp.size.items import ItemSize, list_items
 from wat_lsp.size.packages import by_package
 from wat_lsp.size.retention import Retention
+from wat_lsp.system.sharing import cores_for, map_in_order
 from wat_lsp.wasm.data_layout import placed_segments
 from wat_lsp.wasm.module import Module
 
@@ -56,6 +57,15 @@ class Breakdown:
     @cached_property
     def packages(self) -> dict[str, list[ItemSize]]:
         return by_package(self.functions)
+
+    def gzipped_beside(self, others: list[bytes]) -> list[int]:
+        """Returns the gzipped sizes of other binaries, and works out its own on the same cores."""
+        own = [self.written.data, self.file or self.written.data]
+        distinct = list(dict.fromkeys(own + others))
+        cores = cores_for(sum(map(len, distinct)) // 2)
+        sizes = dict(zip(distinct, map_in_order(gzipped_size, distinct, cores), strict=True))
+        self.written_gzipped, self.gzipped = sizes[own[0]], sizes[own[1]]
+        return [sizes[binary] for binary in others]
 
     def items_in(self, section: str) -> list[ItemSize]:
         return [item for item in self.items if item.section == section]

@@ -11,7 +11,7 @@ from wat_lsp.optimizer.module_passes.globals import GLOBALS
 from wat_lsp.optimizer.optimize import Optimized
 from wat_lsp.optimizer.run import add_saving, ranked
 from wat_lsp.printing.demangling import readable_id
-from wat_lsp.size.breakdown import Breakdown, gzipped_size
+from wat_lsp.size.breakdown import Breakdown
 from wat_lsp.size.wasm_opt import WasmOptSize
 from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.source import Span
@@ -90,13 +90,14 @@ class ModuleSize:
             function.removal = result.fates.get(index) if result else None
         written = breakdown.written
         sections = _sections(written, stack_ir, optimized)
+        stack_ir_gzipped, gzipped = breakdown.gzipped_beside([stack_ir.data, optimized.data])
         return ModuleSize(
             breakdown,
             len(written.data),
             len(stack_ir.data),
             len(optimized.data),
-            gzipped_size(stack_ir.data),
-            gzipped_size(optimized.data),
+            stack_ir_gzipped,
+            gzipped,
             sections,
             sorted(functions, key=lambda function: -function.written),
             [function for function in imports if function.removal],

@@ -1,11 +1,13 @@
 """What keeps each item alive, and what would go with it."""
 
 from collections import deque
+from functools import partial
 from typing import Final
 
 from wat_lsp.optimizer.uses import DeclaredUses, Use, add_code_uses
 from wat_lsp.size.dominators import find_dominators
 from wat_lsp.size.items import ItemSize
+from wat_lsp.system.sharing import map_functions
 from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import spell_string
@@ -83,12 +85,17 @@ def _graph(module: Module, keys: list[Use]) -> list[list[int]]:
     """Returns what each node uses. The items are the nodes from 1 on."""
     nodes = {key: node for node, key in enumerate(keys, 1)}
     declared = DeclaredUses(module)
+    by_code = dict(map_functions(module, partial(_code_uses, module)))
     uses = [declared.roots]
     for space, index in keys:
-        uses.append(declared.of(space, index))
-        if space == Space.FUNC and module.funcs[index].has_body:
-            add_code_uses(uses[-1], module.funcs[index].read_body(checked=False).instrs)
+        uses.append(by_code.get(index, []) if space == Space.FUNC else declared.of(space, index))
     return [[nodes[use] for use in dict.fromkeys(used)] for used in uses]
+
+
+def _code_uses(module: Module, index: int) -> list[Use]:
+    found: list[Use] = []
+    add_code_uses(found, module.funcs[index].read_body(checked=False).instrs)
+    return list(dict.fromkeys(found))
 
 
 def _reach(uses: list[list[int]], start: int, reached_from: dict[int, int]) -> dict[int, int]:
