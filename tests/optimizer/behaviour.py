@@ -5,6 +5,7 @@ import zlib
 
 import wasmtime
 
+from tests.optimizer.field_programs import field_program
 from tests.optimizer.idiom_programs import idiom_program
 from tests.optimizer.object_programs import object_program
 from tests.optimizer.programs import random_program
@@ -50,6 +51,7 @@ GENERATORS = {
     "alias-idioms": _assembled(lambda seed: with_aliases(idiom_program(seed), seed)),
     "references": _assembled(reference_program),
     "objects": _assembled(object_program),
+    "fields": _assembled(field_program),
     "aliases": _assembled(lambda seed: with_aliases(random_program(seed), seed)),
     "echoes": _assembled(lambda seed: with_echoes(random_program(seed), seed)),
     "alias-echoes": _assembled(

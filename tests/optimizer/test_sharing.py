@@ -9,6 +9,7 @@ from wat_lsp.binary.writer import write_module
 from wat_lsp.check.features import needed_proposals
 from wat_lsp.check.options import FEATURES
 from wat_lsp.optimizer.sharing.outline import OUTLINED
+from wat_lsp.optimizer.sharing.similar import SIMILAR
 
 LOG = '(import "host" "log" (func $log (param i32)))'
 WORK = "(call $log (i32.xor (i32.mul (local.get 0) (i32.const 7777)) (i32.const {})))"
@@ -67,3 +68,28 @@ def test_sharing_brings_in_no_typed_function_references():
 
 def test_a_short_stretch_stays():
     assert outlined_bytes("(call $log (local.get 0)) (i32.const 1)") == 0
+
+
+def test_a_loop_without_calls_gets_none():
+    work = "(i32.xor (i32.mul (i32.popcnt (local.get 0)) (i32.const 5555555)) (i32.const 99999))"
+    again = "(br_if 0 (local.tee 0 (i32.shr_u (local.get 0) (i32.const 1))))"
+    loop = f"(loop {{}} (local.set 1 (i32.add (local.get 1) {work})) {again})"
+    assert outlined_bytes(f"{loop.format('(call $log (local.get 1))')} (local.get 1)") > 20
+    assert outlined_bytes(f"{loop.format('')} (local.get 1)") == 0
+
+
+@pytest.mark.parametrize("has_gc", [True, False])
+def test_with_gc_functions_that_differ_in_a_callee_share_a_body(has_gc):
+    logs = " ".join(f"(call $log (i32.const {n * 1000}))" for n in range(20))
+    names = ("clz", "ctz", "popcnt")
+    functions = [
+        f"""(func ${name} (export "{name}") (param i32) (call $log (i32.{name} (local.get 0))))
+            (func (export "with {name}") (param i32)
+              (br_if 0 (i32.eqz (local.get 0))) (call ${name} (local.get 0)) {logs})"""
+        for name in names
+    ]
+    text = f"(module {'(type (struct))' * has_gc} {LOG} {' '.join(functions)})"
+    assert assert_same_behaviour(write_module(build(text)))
+    result = optimize(build(text))
+    assert (result.savings.get(SIMILAR, 0) > 100) == has_gc
+    assert ("function-references" in needed_proposals(result.module, FEATURES)) == has_gc

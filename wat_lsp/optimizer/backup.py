@@ -14,10 +14,10 @@ class ModuleBackup:
         self._note([module], "groups types imports funcs tables memories globals tags")
         self._note([module], "elems datas start customs")
         self._note(module.groups, "explicit")
-        self._note(module.types, "index name canonical")
+        self._note(module.types, "index name canonical fields")
         self._note([*module.imports, *module.exports], "index")
         self._note(module.funcs, "type unpacked packed")
-        self._note(module.globals, "mutable")
+        self._note(module.globals, "type mutable")
         self._note(module.elems, "type table items explicit_table as_indices")
         self._note(module.datas, "memory")
         self._expressions = [

@@ -24,12 +24,15 @@ from wat_lsp.optimizer.module_passes.customs import update_customs
 from wat_lsp.optimizer.module_passes.data import pack_data
 from wat_lsp.optimizer.module_passes.duplicates import merge_equal_functions
 from wat_lsp.optimizer.module_passes.elems import pack_elems
+from wat_lsp.optimizer.module_passes.fields import simplify_fields
 from wat_lsp.optimizer.module_passes.globals import simplify_globals
 from wat_lsp.optimizer.module_passes.inline import inline_functions, inline_trivial_functions
 from wat_lsp.optimizer.module_passes.objects import generalize_accesses, nest_globals
 from wat_lsp.optimizer.module_passes.pooling import pool_in_globals
 from wat_lsp.optimizer.module_passes.renumber import renumber
+from wat_lsp.optimizer.module_passes.sharpen import sharpen_results_and_globals
 from wat_lsp.optimizer.module_passes.signatures import trim_signatures
+from wat_lsp.optimizer.module_passes.start import initialize_globals
 from wat_lsp.optimizer.module_passes.summaries import summarize_calls
 from wat_lsp.optimizer.module_passes.types import compact_types
 from wat_lsp.optimizer.module_passes.unused import remove_unused
@@ -37,7 +40,8 @@ from wat_lsp.optimizer.oversight import UNDONE, UNSEEN, Oversight, pass_name
 from wat_lsp.optimizer.pipeline import Stage, finish, simplify, skim
 from wat_lsp.optimizer.program import Program, name_function
 from wat_lsp.optimizer.run import Savings, add_saving, ranked
-from wat_lsp.optimizer.sharing.outline import outline_repeats
+from wat_lsp.optimizer.sharing.callees import pass_callees
+from wat_lsp.optimizer.sharing.levels import outline_repeats
 from wat_lsp.optimizer.sharing.similar import merge_similar_functions
 from wat_lsp.optimizer.workers import HEAVY, share_out
 from wat_lsp.system.progress import Progress
@@ -162,7 +166,12 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
         changed = program.apply(evaluate_calls) or changed
         changed = program.apply(inline_trivial_functions) or changed
         changed = (is_rough and program.apply(trim_signatures)) or changed
+        changed = program.apply(initialize_globals) or changed
         changed = program.apply(simplify_globals) or changed
+        if program.context.has_structs:
+            changed = program.apply(simplify_fields) or changed
+        if program.context.has_structs and program.context.is_thorough:
+            changed = program.apply(sharpen_results_and_globals) or changed
         stages.run(program, simplify, until=65 + 5 * lap)
         if not changed:
             break
@@ -170,12 +179,10 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     program.stale = stages.unfinished(program)
     stages.run(program, finish, until=95)
     program.apply(merge_equal_functions)
+    if program.context.has_structs:
+        program.apply(pass_callees)
     program.apply(merge_similar_functions)
-    size = _code_size(program)
-    if program.apply(outline_repeats) and (
-        program.context.is_thorough or _code_size(program) < size * _WORTH_A_SECOND_SEARCH
-    ):
-        program.apply(outline_repeats)
+    program.apply(outline_repeats)
     program.apply(nest_globals)
     renumbered = renumber(program, remove_unused(program))
     for module_pass in (pool_in_globals, pack_elems, pack_data, compact_types):
@@ -187,10 +194,6 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     stages.report(100)
     savings = ranked(program.savings)
     return Optimized(module, new_index, program.fates, savings, program.not_inlined, written)
-
-
-def _code_size(program: Program) -> int:
-    return sum(code.size for code in program.functions.values())
 
 
 def _write(program: Program, new_index: list[int]) -> dict[int, WrittenBody]:

@@ -31,6 +31,7 @@ _TRIAL_BUDGET: Final = 40_000  # that all trials together may optimize, in a mod
 _COPYING_BUDGET: Final = 2_000_000  # that inlining without a trial may copy
 
 _Key = tuple[tuple[ValType, ...], tuple[ValType, ...]]  # a signature's parameters and results
+Checkpoint = tuple[dict[int, Code], list[Func], dict[_Key, list[int]], Savings]
 _Result = TypeVar("_Result")
 
 
@@ -191,6 +192,20 @@ class Program:
         self.module.funcs.append(func)
         self._users.setdefault(_key(signature), []).append(index)
         return index
+
+    def checkpoint(self) -> Checkpoint:
+        """Notes the functions as they are. That is all that sharing changes, but for new types."""
+        users = {key: list(indices) for key, indices in self._users.items()}
+        return dict(self.functions), list(self.module.funcs), users, dict(self.savings)
+
+    def go_back(self, checkpoint: Checkpoint) -> None:
+        functions, funcs, users, savings = checkpoint
+        self.functions, self.module.funcs, self.savings = (
+            dict(functions),
+            list(funcs),
+            dict(savings),
+        )
+        self._users = {key: list(indices) for key, indices in users.items()}
 
     def remove(self, index: int, reason: str, removal: Removal) -> None:
         add_saving(self.savings, reason, self.functions.pop(index).size)

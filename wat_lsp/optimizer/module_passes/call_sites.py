@@ -2,15 +2,15 @@
 
 from typing import Final
 
+from wat_lsp.optimizer.build import default_value
 from wat_lsp.optimizer.effects import is_pure
-from wat_lsp.optimizer.module_passes.inline import default_value
 from wat_lsp.optimizer.node import ALL_OPS, POP, CodeNode, Function
 from wat_lsp.optimizer.packing import numbered_type, type_number
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.program import Program
 from wat_lsp.optimizer.tree import build_tree, discard
 from wat_lsp.wasm.code import Instr
-from wat_lsp.wasm.ops import CALL, DROP, GLOBAL_GET, REF_NULL
+from wat_lsp.wasm.ops import CALL, DROP, GLOBAL_GET, REF_FUNC, REF_NULL
 from wat_lsp.wasm.subtyping import least_upper_bound
 from wat_lsp.wasm.types import UNKNOWN, ValType
 
@@ -56,12 +56,12 @@ def merge_sites(program: Program, callee: int, one: CallSites, other: CallSites)
 
 
 def constant_node(constant: int, value_type: ValType) -> CodeNode:
-    """Returns the instruction that an argument's number stands for."""
+    """Returns the instruction that a `constant_number` stands for."""
     op, immediate = ALL_OPS[constant % _OPERATOR_COUNT], constant // _OPERATOR_COUNT
     if op is REF_NULL:
         return default_value(value_type, Instr(op))
     node = CodeNode(op, Instr(op), 0, 1, value_type)
-    if op is GLOBAL_GET:
+    if op is GLOBAL_GET or op is REF_FUNC:
         node.index = immediate
     else:
         node.value = immediate
@@ -74,14 +74,14 @@ def _site(program: Program, call: CodeNode, following: CodeNode) -> CallSites:
     for at, kid in enumerate(call.kids):
         number = type_number(params[at] if kid.type is UNKNOWN else kid.type)
         size = kid.size if is_pure(kid) else -1
-        arguments.append((_constant(program, kid), number, kid.op is not POP, size))
+        arguments.append((constant_number(program, kid), number, kid.op is not POP, size))
     return 1, call.pushes == 1 and following.op is DROP, arguments
 
 
-def _constant(program: Program, node: CodeNode) -> int:
+def constant_number(program: Program, node: CodeNode) -> int:
     """Returns a number that equal constants share. All nulls count as equal."""
     op = node.op
-    if op is GLOBAL_GET and not program.module.globals[node.index].mutable:
+    if op is REF_FUNC or (op is GLOBAL_GET and not program.module.globals[node.index].mutable):
         return node.index * _OPERATOR_COUNT + op.number
     if op.is_literal or op is REF_NULL:
         return node.value * _OPERATOR_COUNT + op.number

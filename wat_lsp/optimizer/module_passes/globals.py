@@ -5,7 +5,7 @@ from typing import Final
 
 from wat_lsp.optimizer.cost import node_size
 from wat_lsp.optimizer.node import CodeNode, constant
-from wat_lsp.optimizer.passes.constants import shortest_form
+from wat_lsp.optimizer.passes.constants import shortest_size
 from wat_lsp.optimizer.program import Program, constant_expressions
 from wat_lsp.text.references import unpack_use
 from wat_lsp.wasm.code import Body, Instr, sole_literal
@@ -42,8 +42,7 @@ def simplify_globals(program: Program) -> bool:
             continue
         # The last global takes its section with it, and so the benefit of the doubt.
         freed = DECLARATION + SECTION + node_size(value) if is_private else 0
-        size = sum(node_size(each) for each in shortest_form(value))
-        if reads[index] * (size - 2) <= freed:
+        if reads[index] * (shortest_size(value) - 2) <= freed:
             values[index] = value
     program.stale.update(program.naming(Space.GLOBAL, fixed))
     users = program.naming(Space.GLOBAL, [*unread, *values])

@@ -4,20 +4,20 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Final
 
+from wat_lsp.optimizer.build import default_value
 from wat_lsp.optimizer.code import TAIL_CALLS, Code
 from wat_lsp.optimizer.cost import node_size
 from wat_lsp.optimizer.effects import STACK
 from wat_lsp.optimizer.fates import Fate, Removal
 from wat_lsp.optimizer.faults import for_each_function
-from wat_lsp.optimizer.node import CodeNode, Function, constant, local_access
+from wat_lsp.optimizer.node import CodeNode, Function, local_access
 from wat_lsp.optimizer.passes.dead_code import remove_dead_code
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.program import Calls, Program
 from wat_lsp.optimizer.tree import build_tree, discard, flatten
-from wat_lsp.wasm.code import Detail, Instr
-from wat_lsp.wasm.instructions import OPS, Imm
-from wat_lsp.wasm.ops import BLOCK, BR, CALL, LOCAL_GET, LOCAL_SET, REF_NULL, RETURN
-from wat_lsp.wasm.types import Signature, ValType
+from wat_lsp.wasm.instructions import Imm
+from wat_lsp.wasm.ops import BLOCK, BR, CALL, LOCAL_GET, LOCAL_SET, RETURN
+from wat_lsp.wasm.types import Signature
 
 INLINED: Final = "inlining"
 # Engines refuse functions with 50,000 locals or 7 MB of code, and are slow long before.
@@ -298,12 +298,3 @@ def _as_block(
             node.op = BR
             node.targets = [scope]
     return [*code, opener, *callee.code]
-
-
-def default_value(value_type: ValType, place: Instr) -> CodeNode:
-    if value_type.heap is None:
-        return constant(OPS[f"{value_type}.const"], 0, place)
-    source = Instr(REF_NULL, place.start, place.end)
-    source.detail = Detail()
-    source.detail.types = (value_type,)
-    return CodeNode(REF_NULL, source, 0, 1, value_type)

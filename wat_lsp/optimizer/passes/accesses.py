@@ -6,9 +6,10 @@ from wat_lsp.optimizer.build import integer, with_kids
 from wat_lsp.optimizer.cost import integer_size, unsigned_size
 from wat_lsp.optimizer.effects import PassContext
 from wat_lsp.optimizer.node import CodeNode
-from wat_lsp.optimizer.operators import AND, KINDS, is_integer
+from wat_lsp.optimizer.operators import ADD, AND, KINDS, MUL, SHL, is_integer
 from wat_lsp.wasm.evaluate_integer import signed
 from wat_lsp.wasm.instructions import OPS, Op
+from wat_lsp.wasm.ops import I32_CONST
 from wat_lsp.wasm.types import I64
 
 
@@ -58,6 +59,8 @@ _SHORT_ADDRESSES: Final = (0x3F, 0x1FFF, 0xFFFFF, 0x7FFFFFF)
 def simplify_access(context: PassContext, node: CodeNode) -> bool:
     if is_integer(node.kids[0]) and _split_address(context, node):
         return True
+    if KINDS[node.kids[0].op.number] == ADD and _add_to_offset(context, node):
+        return True
     if node.op.prefix or node.pushes:
         return False
     address, value = node.kids
@@ -75,6 +78,27 @@ def simplify_access(context: PassContext, node: CodeNode) -> bool:
         return False
     with_kids(context, node, [address, shorter])
     return True
+
+
+def _add_to_offset(context: PassContext, node: CodeNode) -> bool:
+    """Moves a constant from an address to the offset, which never wraps, if the sum cannot."""
+    base, step = node.kids[0].kids
+    if step.op is not I32_CONST or (node.value + step.value) >> 31:
+        return False
+    if base.bits > 31 and step.value >= _factor(base):
+        return False
+    node.value += step.value
+    with_kids(context, node, [base, *node.kids[1:]])
+    return True
+
+
+def _factor(node: CodeNode) -> int:
+    """Returns a power of two of which an i32 is sure to be a multiple."""
+    kind = KINDS[node.op.number]
+    if (kind != SHL and kind != MUL and kind != AND) or not is_integer(node.kids[1]):
+        return 1
+    value = node.kids[1].value
+    return 1 << value % 32 if kind == SHL else value & -value
 
 
 def _store_shorter_constant(context: PassContext, node: CodeNode) -> bool:

@@ -48,7 +48,7 @@ def pool_constants(function: Function) -> bool:
     changed = False
     for nodes in users.values():
         first = nodes[0]
-        size = sum([node_size(each) for each in shortest_form(first)])
+        size = shortest_size(first)
         cost = (size + 2 if first.value else 0) + (0 if first.type in declared else 2)
         if len(nodes) * (size - 2) <= cost or len(function.locals) > 0x7F:
             continue
@@ -90,6 +90,10 @@ def _invert_fraction(node: CodeNode, user: CodeNode) -> None:
 
 def _number(node: CodeNode) -> float:
     return FLOAT_FORMATS["f64" if node.op is F64_CONST else "f32"].decode(node.value)
+
+
+def shortest_size(node: CodeNode) -> int:
+    return sum([node_size(each) for each in shortest_form(node)])
 
 
 def shortest_form(node: CodeNode) -> list[CodeNode]:

@@ -49,6 +49,7 @@ NOT_CONSTANT: Final = -1
 # Every label copies the state, so it is kept small. Later locals are never known.
 _TRACKED_LOCALS: Final = 400
 _STRUCT_SET: Final = OPS["struct.set"]
+_ARRAY_READS: Final = frozenset([OPS[f"array.get{sign}"] for sign in ("", "_s", "_u")])
 _REF_CAST: Final = OPS["ref.cast"]
 # For each store, the loads that read the same bytes.
 _LOADS: Final = {
@@ -200,6 +201,9 @@ class Numbering:
                 return UNNUMBERED  # its value may be known, but another field may trap
             mutable = named_field(node).mutable
             return self._look_up(self._field_key(op, kids[0].number, node.source.field, mutable))
+        if op in _ARRAY_READS and self._context.is_final:
+            version = self._version(self._count + 1)
+            return self._look_up((op.number, kids[0].number, kids[1].number, version))
         if (op is _REF_CAST or op is REF_AS_NON_NULL) and self._context.is_final:
             check = self._targets.setdefault(node.type, len(self._targets))
             return self._look_up(_key(op.number, kids[0].number, check, 0))

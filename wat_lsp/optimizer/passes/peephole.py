@@ -13,6 +13,7 @@ from wat_lsp.optimizer.passes.conditions import (
     simplify_condition,
     simplify_select,
 )
+from wat_lsp.optimizer.passes.constants import shortest_size
 from wat_lsp.optimizer.tree import CodeTree
 from wat_lsp.wasm.evaluate import fold
 from wat_lsp.wasm.instructions import OPS, Imm, Op
@@ -92,7 +93,8 @@ def _fold(context: PassContext, node: CodeNode) -> bool:
 def become_constant(context: PassContext, node: CodeNode, value: int) -> bool:
     """Replaces a tree by its known value, unless that is longer."""
     folded = refresh(context, constant(constant_op(node.type), value, node.source))
-    if folded.size > node.size:
+    is_float = node.type is F32 or node.type is F64
+    if folded.size > node.size and not (is_float and shortest_size(folded) < node.size):
         return False
     node.become(folded)
     return True

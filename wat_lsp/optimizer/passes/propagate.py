@@ -1,6 +1,7 @@
 """Uses what value numbering knows: constants, copies, needless sets and repeated expressions."""
 
 from wat_lsp.optimizer.build import default_value, with_kids
+from wat_lsp.optimizer.cost import unsigned_size
 from wat_lsp.optimizer.effects import BRANCH, STACK, PassContext, refresh
 from wat_lsp.optimizer.node import CodeNode, Function, constant, drop, local_access
 from wat_lsp.optimizer.passes.numbering import NOT_CONSTANT, Numbering
@@ -152,8 +153,9 @@ def _keep_in_locals(tree: CodeTree, repeats: list[tuple[CodeNode, CodeNode]]) ->
     declared = set(function.locals[function.param_count :])
     changed = False
     for first, later in groups.items():
-        cost = 2 if first.type in declared else 4
-        if sum([node.size - 2 for node in later]) <= cost:
+        access = 1 + unsigned_size(len(function.locals))
+        cost = access if first.type in declared else access + 2
+        if sum([node.size - access for node in later]) <= cost:
             continue
         declared.add(first.type)
         index = function.add_local(first.type)

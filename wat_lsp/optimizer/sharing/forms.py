@@ -7,12 +7,12 @@ from mypy_extensions import i64
 
 from wat_lsp.binary.encoder import encode_instruction
 from wat_lsp.optimizer.cost import node_size
-from wat_lsp.optimizer.node import ALL_OPS, CodeNode, Function
+from wat_lsp.optimizer.node import ALL_OPS, NO_SCOPE, CodeNode, Function
 from wat_lsp.optimizer.packing import type_number
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.program import Program
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import BR, BR_IF, GLOBAL_GET, LOCAL_GET, REF_FUNC, RETURN
+from wat_lsp.wasm.ops import BR, BR_IF, GLOBAL_GET, LOCAL_GET, LOOP, REF_FUNC, RETURN
 from wat_lsp.wasm.types import FUNC, UNKNOWN
 
 LONGEST: Final = 64  # instructions in a stretch that is shared; this bounds the work for each
@@ -63,6 +63,9 @@ class _Describer:
         types = [type_number(each) for each in function.locals]
         writes: list[CodeNode] = []
         depth: i64 = 0
+        # A call would slow most a loop that has no loop or call in it, so no stretch ends in one.
+        tight_loop = NO_SCOPE
+        tight_start = 0
         for at, node in enumerate(code):
             op = node.op
             gap: i64 = 0
@@ -86,6 +89,12 @@ class _Describer:
             self.gaps.append(gap if gap < LONGEST else 0)
             self.traceless.append(_traceless(writes, node.live_after, at))
             depth += op.nesting
+            if op is LOOP:
+                tight_loop, tight_start = node.scope, len(self.traceless) - 1
+            elif op.calls:
+                tight_loop = NO_SCOPE
+            elif op.closes and node.scope is tight_loop:
+                self.traceless[tight_start:-1] = [0] * (len(self.traceless) - 1 - tight_start)
 
     def _key(self, node: CodeNode, depth: i64) -> object:
         """Returns what tells an instruction's form from the others; a number for common ones."""

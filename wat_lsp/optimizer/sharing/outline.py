@@ -15,7 +15,7 @@ from wat_lsp.optimizer.node import BlockScope, CodeNode, Function, local_access,
 from wat_lsp.optimizer.passes.coalesce import order_locals
 from wat_lsp.optimizer.passes.initialization import mend_initialization
 from wat_lsp.optimizer.program import Program
-from wat_lsp.optimizer.sharing.repeats import LEAST_GAIN, Repeat, find_repeats
+from wat_lsp.optimizer.sharing.repeats import Repeat, find_repeats
 from wat_lsp.optimizer.sharing.shapes import Shapes
 from wat_lsp.optimizer.sharing.templates import Variation, call_to
 from wat_lsp.wasm.instructions import Imm
@@ -23,16 +23,17 @@ from wat_lsp.wasm.ops import END, LOCAL_GET
 from wat_lsp.wasm.types import Signature, ValType
 
 OUTLINED: Final = "repeated code shared"
-# Gzip finds repeats too, and for less. So each call must spare this many bytes more than it takes.
-_MARGIN: Final = 2
 
 
-def outline_repeats(program: Program) -> bool:
-    return _Outliner(program).run()
+def outline(program: Program, margin: int, least_gain: int) -> bool:
+    """Each call must spare `margin` bytes more than it takes, and each function `least_gain`."""
+    return _Outliner(program, margin, least_gain).run()
 
 
 class _Outliner:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, margin: int, least_gain: int) -> None:
+        self._margin = margin
+        self._least_gain = least_gain
         self._program = program
         self._owners = sorted(program.functions.keys() - program.kept)
         self._shapes = Shapes(program, self._owners)
@@ -44,7 +45,7 @@ class _Outliner:
 
     def run(self) -> bool:
         program = self._program
-        self._choose(find_repeats(self._shapes, self._call_cost(), program.jobs))
+        self._choose(find_repeats(self._shapes, self._call_cost(), self._least_gain, program.jobs))
         self._shapes.forms.clear()
         made: dict[int, Code] = {}
         for codes in program.survey(self._calls, self._rewrite).values():
@@ -71,11 +72,11 @@ class _Outliner:
                 self._outline(sites, repeat[1])
 
     def _call_cost(self) -> int:
-        return 1 + unsigned_size(self._count) + _MARGIN
+        return 1 + unsigned_size(self._count) + self._margin
 
     def _promise(self, repeat: Repeat, site_count: int) -> int:
         _, _, spared, cost = repeat
-        return site_count * (spared - self._call_cost()) - cost - LEAST_GAIN
+        return site_count * (spared - self._call_cost()) - cost - self._least_gain
 
     def _free_sites(self, sites: list[int], length: int) -> list[int]:
         taken = self._taken
@@ -98,7 +99,7 @@ class _Outliner:
             gain += sum(sizes[site : site + length]) - self._call_cost()
             for at in stretch.arguments:
                 gain -= sizes[site + at]
-        if gain <= stretch.size + 2 + program.type_cost(stretch.signature, -1) + LEAST_GAIN:
+        if gain <= stretch.size + 2 + program.type_cost(stretch.signature, -1) + self._least_gain:
             return
         stretch.index = program.declare(stretch.signature, self._owner(sites[0]))
         self._count += 1

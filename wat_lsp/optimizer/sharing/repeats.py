@@ -14,7 +14,6 @@ from wat_lsp.optimizer.workers import count_workers
 from wat_lsp.system.sharing import map_in_order
 from wat_lsp.wasm.ops import LOCAL_GET
 
-LEAST_GAIN: Final = 12  # the bytes that all the calls to a function must spare more than it takes
 _MOST_ARGUMENTS: Final = 8
 # A constant is built into a function of its own if its uses there take this many bytes.
 _WORTH_A_FUNCTION: Final = 30
@@ -30,13 +29,13 @@ _NO_SITES: Final[list[object]] = []
 Repeat = tuple[bytes, int, int, int]
 
 
-def find_repeats(shapes: Shapes, call_cost: int, jobs: int) -> list[Repeat]:
+def find_repeats(shapes: Shapes, call_cost: int, least_gain: int, jobs: int) -> list[Repeat]:
     """Returns those that promise to save bytes as a function. They may overlap."""
     places = len(shapes.forms)
     workers = count_workers(2 * places, jobs)
     count = max(workers * _PARTS_PER_WORKER if workers > 1 else 1, places // _LARGEST_PART)
     count = min(count, _NO_PART)
-    search = partial(_search_part, shapes, call_cost, _assign_parts(shapes, count))
+    search = partial(_search_part, shapes, call_cost, least_gain, _assign_parts(shapes, count))
     found: list[Repeat] = []
     for part in map_in_order(search, list(range(count)), workers):
         found += part
@@ -64,8 +63,10 @@ def _pair(shapes: Shapes, place: i64) -> i64:
     return first.number * shapes.number_count + second.number
 
 
-def _search_part(shapes: Shapes, call_cost: int, parts: bytes, part: i64) -> list[Repeat]:
-    search = _Search(shapes, call_cost)
+def _search_part(
+    shapes: Shapes, call_cost: int, least_gain: int, parts: bytes, part: i64
+) -> list[Repeat]:
+    search = _Search(shapes, call_cost, least_gain)
     groups: dict[int, list[object]] = {}
     for place in range(i64(len(parts))):
         if parts[place] == part:
@@ -113,12 +114,13 @@ class _Stretch:
 
 
 class _Search:
-    def __init__(self, shapes: Shapes, call_cost: int) -> None:
+    def __init__(self, shapes: Shapes, call_cost: int, least_gain: int) -> None:
         self._forms = shapes.forms
         self._sizes = shapes.sizes
         self._gaps = shapes.gaps
         self._traceless = shapes.traceless
         self._call_cost: i64 = call_cost
+        self._least_gain: i64 = least_gain
         self._groups = [_NO_SITES] * shapes.number_count  # by `_key`, while sites are divided
         self._pending: list[_Stretch] = []
         self.found: list[Repeat] = []
@@ -238,7 +240,7 @@ class _Search:
         """Notes the stretch at the sites where a call can stand for it, if those are enough."""
         gain = stretch.spared - self._call_cost
         cost = _FUNCTION_BYTES + stretch.size + 2 * stretch.inputs
-        if i64(len(stretch.sites)) * gain <= cost + LEAST_GAIN:
+        if i64(len(stretch.sites)) * gain <= cost + self._least_gain:
             return
         length = stretch.length
         usable: list[object] = []
@@ -246,7 +248,7 @@ class _Search:
             if self._traceless[i64(cast("int", site)) + length - 1] >= length:
                 usable.append(site)
         count: i64 = len(usable)
-        if count * gain <= cost + LEAST_GAIN:
+        if count * gain <= cost + self._least_gain:
             return
         repeat = (
             array("i", cast("list[int]", usable)).tobytes(),

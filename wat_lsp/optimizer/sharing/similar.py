@@ -8,7 +8,7 @@ from wat_lsp.optimizer.program import Program
 from wat_lsp.optimizer.sharing.shapes import Shapes
 from wat_lsp.optimizer.sharing.templates import Variation, call_to
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import END, LOCAL_GET
+from wat_lsp.wasm.ops import CALL, END, LOCAL_GET
 from wat_lsp.wasm.types import Signature
 
 SIMILAR: Final = "similar functions merged"
@@ -16,30 +16,41 @@ _MOST_PARAMETERS: Final = 64
 
 
 def merge_similar_functions(program: Program) -> bool:
+    groups = alike_groups(program)
+    shapes = Shapes(program, [index for group in groups for index in group])
+    changed = False
+    for group in groups:
+        for family in families(program, shapes, group):
+            changed = (len(family) > 1 and _merge(program, shapes, family)) or changed
+    return changed
+
+
+def alike_groups(program: Program) -> list[list[int]]:
+    """Returns the functions that have one signature and, going by a hash, the same operators."""
     alike: dict[tuple[object, ...], list[int]] = {}
     for index in sorted(program.functions.keys() - program.kept):
         code, signature = program.functions[index], program.signature(index)
         key = (code.skeleton, code.length, signature.params, signature.results)
         alike.setdefault(key, []).append(index)
-    groups = [group for group in alike.values() if len(group) > 1]
-    shapes = Shapes(program, [index for group in groups for index in group])
-    changed = False
-    for group in groups:
-        for family in _families(program, shapes, group):
-            changed = (len(family) > 1 and _merge(program, shapes, family)) or changed
-    return changed
+    return [group for group in alike.values() if len(group) > 1]
 
 
-def _families(program: Program, shapes: Shapes, group: list[int]) -> list[list[int]]:
-    """Divides functions of one signature into those that differ only in constants."""
-    families: dict[tuple[object, ...], list[int]] = {}
+def families(
+    program: Program, shapes: Shapes, group: list[int], any_callee: bool = False
+) -> list[list[int]]:
+    """Divides a group into those that differ only in constants, or also in callees of one type."""
+    funcs = program.module.funcs
+    found: dict[tuple[object, ...], list[int]] = {}
     for index in group:
         body = program.body(index)
         start = shapes.starts[index]
-        row = tuple([form.shape for form in shapes.forms[start : start + len(body.instrs)]])
+        row = [
+            funcs[instr.index].type if any_callee and instr.op is CALL else shapes.forms[at].shape
+            for at, instr in enumerate(body.instrs, start)
+        ]
         named = tuple([instr.index for instr in body.instrs if instr.op.imm == Imm.LOCAL])
-        families.setdefault((tuple(body.locals), row, named), []).append(index)
-    return list(families.values())
+        found.setdefault((tuple(body.locals), tuple(row), named), []).append(index)
+    return list(found.values())
 
 
 def _merge(program: Program, shapes: Shapes, family: list[int]) -> bool:
