@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe } from "node:test";
 import { folderWith, inSequence, loses, shows, writeFiles } from "./support/common.mjs";
+import { HANGING_SCRIPT, READER, UPPER, UPPER_SCRIPT } from "./support/programs.mjs";
 import { UNTRUSTING, VSCode } from "./support/vscode.mjs";
 
 const MATH = `(module
@@ -33,6 +34,7 @@ const IMPORTING = `(module
 const SETTINGS = {
   ...UNTRUSTING,
   "testing.automaticallyOpenPeekView": "never",
+  "terminal.integrated.gpuAcceleration": "off", // so that its text is in the page
 };
 const FOR_IMPORTS = {
   "wat-lsp.run.unknownImportsDefault": true,
@@ -43,6 +45,8 @@ describe("VS Code, running code", () => {
     "math.wat": MATH,
     "math.wast": MATH_SCRIPT,
     "spin.wat": ENDLESS,
+    "upper.wat": UPPER,
+    "reader.wat": READER,
     "user.wat": IMPORTING,
     "wat-lsp.toml": '[modules]\nlib = "math.wat"\n',
     ".vscode/settings.json": JSON.stringify(FOR_IMPORTS),
@@ -143,6 +147,46 @@ describe("VS Code, running code", () => {
     await shows(panel, /main\(\) → 42/);
   });
 
+  step("takes buffers, and shades the lines by a profile until the next edit", async () => {
+    await code.open("upper.wat");
+    await chooseLens("Run", question, /Arguments of upper.*--write/);
+    await input().fill("8 11 --write 8=a\\21b --read 8:3");
+    await code.press("Enter");
+    await shows(panel, /8:3 "A!B"/);
+    await chooseLens("Profile", question, /Arguments of upper/);
+    await code.press("Enter");
+    await shows(() => code.highlighted(0), /^\(loop.*\n\(if .*\n\(i32.store8/);
+    await shows(panel, /upper.wat:\d+ +\(/);
+    await code.goTo(5, 7);
+    await code.action(0, "Show Control Flow Graph").click();
+    const graph = () => code.graph().locator("#graph").textContent();
+    await shows(graph, /ran 1 time.*ran 3 times.*ran 2 times/s);
+    await code.replace(5, 62, 2, "98");
+    await shows(() => code.highlighted(0), /^$/);
+    await loses(graph, /ran \d/);
+    await code.closeTab(1, "Graph");
+  });
+
+  for (const lens of ["Run", "Debug"]) {
+    step(`gives a program that reads a terminal, under ${lens}`, async () => {
+      const terminal = () => code.read(part(".xterm-rows:visible > div"));
+      await code.open("reader.wat");
+      await code.lens(0, lens).click();
+      if (lens === "Debug")
+        await part(".debug-toolbar")
+          .getByRole("button", { name: /^Continue/ })
+          .click();
+      await shows(terminal, /^The program reads what you type[^\n]*\s*$/);
+      await part(".xterm.focus").waitFor();
+      await code.page.keyboard.type("hex");
+      await code.press("Backspace", "y", "Enter");
+      await shows(terminal, /hey\s+hey/);
+      await code.press("Control+d");
+      if (lens === "Run") await shows(terminal, /count\(\) → 4/);
+      else await part(".debug-toolbar").waitFor({ state: "hidden" });
+    });
+  }
+
   step("runs a passing and a failing script, before any is open or listed", async () => {
     await code.command("Test: Run All Tests");
     await code.page
@@ -180,16 +224,25 @@ describe("VS Code, running code", () => {
     await shows(rows, /wrong.wast \(Passed\)/);
   });
 
-  step("follows the files, and cancels a script", async () => {
+  step("follows the files, and keeps the verdicts before an assertion that hangs", async () => {
     rmSync(join(workspace, "math.wast"));
-    writeFiles(workspace, {
-      "spin.wast": '(module (func (export "f") (loop (br 0))))\n(assert_return (invoke "f"))\n',
-    });
+    writeFiles(workspace, { "spin.wast": HANGING_SCRIPT, "upper.wast": UPPER_SCRIPT });
     await loses(rows, /math.wast/);
-    await shows(rows, /spin.wast \(Not yet run\)/);
+    await shows(rows, /spin.wast \(Not yet run\).*upper.wast/s);
+    await row("spin.wast").locator(".monaco-tl-twistie").click();
     await runRow("spin.wast");
-    await shows(rows, /spin.wast \(Running\)/);
+    await shows(rows, /\(Failed\).*\nspin\(\).*\(Running\)\nf\(\).*\(Queued\)/);
     await code.command("Test: Cancel Test Run");
-    await shows(rows, /spin.wast \((Not yet run|Skipped)\)/);
+    await shows(rows, /\(Failed\).*\nspin\(\).*\(Errored\)/);
+  });
+
+  step("shows what a script covers", async () => {
+    await row("upper.wast").hover();
+    await row("upper.wast").getByRole("button", { name: "Run Test with Coverage" }).click();
+    await part(".monaco-list-row", {
+      has: part(".test-coverage-bars"),
+      hasText: "upper.wat",
+    }).click();
+    await part(".coverage-deco-gutter.coverage-deco-miss").first().waitFor();
   });
 });

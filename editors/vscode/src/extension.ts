@@ -31,7 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerBinaryTexts(server),
     ...registerBuild(server),
     ...registerOffsets(server),
-    ...registerRunning(server, context.workspaceState),
+    ...registerRunning(server, views, context.workspaceState),
     ...registerDebugging(server, context.workspaceState),
     ...registerTesting(server),
     ...registerStatusBar(server, views),

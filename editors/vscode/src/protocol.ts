@@ -63,6 +63,9 @@ export interface OpenViewArgument {
 /** The command behind the server's lenses and code actions that run a function. */
 export const RUN_FUNCTION = "wat-lsp.runFunction";
 
+/** The same for the Profile lens. */
+export const PROFILE_FUNCTION = "wat-lsp.profileFunction";
+
 export interface RunFunctionArgument {
   uri: string;
   invoke: string;
@@ -103,6 +106,29 @@ export interface RunResult {
   summary: string;
   standIns: string | null;
   trap: { frames: Frame[] } | null;
+  /** The lines that show each range of memory, and why each of the others was not read. */
+  read: string[];
+  unread: string[];
+  profile: Profile | null;
+}
+
+export interface Profile {
+  instructions: number;
+  report: string;
+  files: FileCounts[];
+}
+
+export interface LineCount {
+  line: number;
+  entered: number;
+  instructions: number;
+}
+
+export interface FileCounts {
+  uri: string;
+  functions: { name: string; position: Position; calls: number }[];
+  lines: LineCount[];
+  branches: { position: Position; label: string; taken: number }[];
 }
 
 /** The command behind the server's lenses and code actions that run a script. */
@@ -141,12 +167,20 @@ export interface TestResult {
   results: Verdict[];
   /** The errors in the script's own text, or in the file that it tests. */
   errors: (Place & { message: string })[];
+  coverage: FileCounts[] | null;
 }
 
-/** The notification that carries what a running program writes. */
-export const OUTPUT = "wat-lsp/output";
+/** The notification, and the debugger's event and request, for a program that waits for input. */
+export const INPUT = "wat-lsp/input";
 
-export interface Output {
-  id: string;
-  text: string;
+type Versioned = Pick<TestResult, "version">;
+
+/** What a run tells while it goes on, by the method of each notification. */
+export interface RunEvents {
+  "wat-lsp/output": (output: { text: string }) => void;
+  [INPUT]?: () => void;
+  "wat-lsp/began"?: (command: Pick<Verdict, "index" | "range"> & Versioned) => void;
+  "wat-lsp/result"?: (verdict: Verdict & Versioned) => void;
 }
+
+export const RUN_EVENTS = ["wat-lsp/output", INPUT, "wat-lsp/began", "wat-lsp/result"] as const;

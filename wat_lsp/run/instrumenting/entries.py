@@ -1,10 +1,12 @@
 """The ways into a line of code."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.wasm import ops
+from wat_lsp.wasm.blocks import openers_around
 from wat_lsp.wasm.code import Instr
 
 
@@ -17,7 +19,7 @@ class _Construct:
 
 
 def ways_in(
-    instrs: Sequence[Instr], sites: Mapping[int, StopSite], line: Collection[int]
+    instrs: list[Instr], sites: Mapping[int, StopSite], line: Collection[int]
 ) -> list[StopSite]:
     """Returns the sites at which a call, or a round of a loop, can first reach a line.
 
@@ -33,13 +35,14 @@ def ways_in(
             wanted.remove(position)
             wanted.add(position + 1)
     found, passed, constructs = [], False, [_Construct(None, False)]
-    for position, instr in enumerate(instrs[: max(wanted) + 1]):
+    start = _start_of_walk(instrs, min(wanted), max(wanted))
+    for position, instr in enumerate(instrs[start : max(wanted) + 1], start):
         op = instr.op
         if position in wanted and not passed:
             found.append(sites[position])
             passed = True
         for depth in instr.labels() if op.has_labels else ():
-            target = constructs[-1 - depth]
+            target = constructs[max(-1 - depth, -len(constructs))]
             if target.opener is None or target.opener.op is not ops.LOOP:
                 target.passed_by_exits &= passed
         if op.opens:
@@ -55,3 +58,15 @@ def ways_in(
         elif op.terminates:
             passed = True
     return found
+
+
+def _start_of_walk(instrs: list[Instr], first: int, last: int) -> int:
+    """Returns `first`, or else the opener of the outermost construct that has an arm end after it.
+
+    Starting at the function's top would make the work for all of its lines quadratic.
+    """
+    depth = lowest = 0
+    for instr in instrs[first : last + 1]:
+        depth += instr.op.nesting
+        lowest = min(lowest, depth - instr.op.divides)
+    return min(islice(openers_around(instrs, first), -lowest), default=first)

@@ -2,7 +2,7 @@ import { host } from "#host";
 import type * as vscode from "vscode";
 import * as lsp from "vscode-languageclient";
 import type { Launch } from "../host/types";
-import { DEBUG, OPEN_VIEW, RUN_FUNCTION, RUN_SCRIPT } from "../protocol";
+import { DEBUG, OPEN_VIEW, PROFILE_FUNCTION, RUN_FUNCTION, RUN_SCRIPT } from "../protocol";
 import { sourceSchemes } from "../sources";
 import { chosenSettings, SECTION } from "./settings";
 import { LensOrder } from "./lensOrder";
@@ -24,6 +24,7 @@ export function createClient(
       ...settings(), // or the first diagnostics, and a first run, would come before them
       viewCommand: OPEN_VIEW,
       runCommand: RUN_FUNCTION,
+      profileCommand: PROFILE_FUNCTION,
       testCommand: RUN_SCRIPT,
       debugCommand: DEBUG,
     },

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient";
 import { connectToBuiltIn } from "../builtIn/connection";
 import { messageOf } from "../messages";
-import { OUTPUT, type Output } from "../protocol";
+import { RUN_EVENTS, type RunEvents } from "../protocol";
 import { storageSchemes } from "../sources";
 import { createClient } from "./client";
 import { Installation } from "./installation";
@@ -26,7 +26,7 @@ export class Server {
   private readonly started = new vscode.EventEmitter<void>();
   private readonly outage = new Outage();
   private readonly installation: Installation;
-  private readonly writers = new Map<string, (text: string) => void>();
+  private readonly listeners = new Map<string, RunEvents>();
   private streamCount = 0;
   private schemes = "";
   private builtIn: lsp.MessageTransports | undefined;
@@ -79,19 +79,19 @@ export class Server {
     }
   }
 
-  /** Runs a command that runs the user's code, and passes on its output as it comes. */
+  /** Runs a command that runs the user's code, and passes on its events as they come. */
   async stream<Result>(
     name: string,
     argument: object,
-    write: (text: string) => void,
+    events: RunEvents,
     token: vscode.CancellationToken,
   ): Promise<Result> {
     const id = String(++this.streamCount);
-    this.writers.set(id, write);
+    this.listeners.set(id, events);
     try {
       return await this.execute<Result>(name, { ...argument, id }, token);
     } finally {
-      this.writers.delete(id);
+      this.listeners.delete(id);
     }
   }
 
@@ -136,7 +136,11 @@ export class Server {
       const message = "wat-lsp stopped unexpectedly. Restart it, or see the log for why.";
       this.outage.begin("has stopped", message, AFTER_FAILURE);
     });
-    client.onNotification(OUTPUT, ({ id, text }: Output) => this.writers.get(id)?.(text));
+    for (const method of RUN_EVENTS) {
+      client.onNotification(method, (event: { id: string }) =>
+        this.listeners.get(event.id)?.[method]?.(event as never),
+      );
+    }
     try {
       await client.start();
     } catch (error) {

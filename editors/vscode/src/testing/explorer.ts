@@ -3,7 +3,9 @@ import * as vscode from "vscode";
 import { chooseAssertion } from "../debugging/configuration";
 import { forTerminal, messageOf, withoutIcons } from "../messages";
 import {
+  type FileCounts,
   type Place,
+  type RunEvents,
   RUN_SCRIPT,
   type RunScriptArgument,
   type TestResult,
@@ -13,6 +15,7 @@ import { runOptions } from "../running/options";
 import { mayRun } from "../running/trust";
 import { Cancelled, type Server } from "../server/server";
 import { toRange } from "../sources";
+import { addCoverage, loadDetails } from "./coverage";
 import { debugInRun } from "./debugging";
 import { Scripts } from "./scripts";
 
@@ -21,6 +24,9 @@ export function registerTesting(server: Server): vscode.Disposable[] {
   const scripts = new Scripts(server, controller);
   const profile = controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, runTests, true);
   const optimized = controller.createRunProfile("Run Optimized", profile.kind, runTests);
+  const { Coverage } = vscode.TestRunProfileKind;
+  const covering = controller.createRunProfile("Coverage", Coverage, runTests, true);
+  covering.loadDetailedCoverage = loadDetails;
   controller.createRunProfile("Debug", vscode.TestRunProfileKind.Debug, debugTest, true);
 
   async function runTests(request: vscode.TestRunRequest): Promise<void> {
@@ -30,40 +36,70 @@ export function registerTesting(server: Server): vscode.Disposable[] {
     const run = controller.createTestRun(request);
     const included = new Set(request.include ?? scripts.all);
     const excluded = new Set(request.exclude);
+    const optimize = request.profile === optimized ? "full" : "none";
+    const options = { optimize, coverage: request.profile === covering };
+    const counted: FileCounts[] = [];
     for (const script of new Set([...included].map((item) => item.parent ?? item))) {
       if (excluded.has(script) || run.token.isCancellationRequested) continue;
       const isChosen = (assertion: vscode.TestItem) =>
         (included.has(script) || included.has(assertion)) && !excluded.has(assertion);
-      await runScript(run, script, isChosen, request.profile === optimized).catch((error) => {
-        if (error instanceof Cancelled) return;
-        run.errored(script, new vscode.TestMessage(messageOf(error)));
-      });
+      await runScript(run, script, isChosen, options).then(
+        (coverage) => counted.push(...coverage),
+        (error) => run.errored(script, new vscode.TestMessage(messageOf(error))),
+      );
     }
+    addCoverage(run, counted);
     run.end();
   }
 
+  /** Runs a script, reports each verdict as it comes, and returns what it has covered. */
   async function runScript(
     run: vscode.TestRun,
     script: vscode.TestItem,
     isChosen: (assertion: vscode.TestItem) => boolean,
-    isOptimized: boolean,
-  ): Promise<void> {
+    options: object,
+  ): Promise<FileCounts[]> {
     const { version, assertions } = await scripts.list(script);
     const chosen = assertions.flatMap((assertion, index) => (isChosen(assertion) ? index : []));
-    for (const index of chosen) run.started(assertions[index]!);
+    for (const index of chosen) run.enqueued(assertions[index]!);
     const only = chosen.length < assertions.length ? chosen : null;
-    const optimize = isOptimized ? "full" : "none";
-    const argument = { uri: script.id, only, optimize, ...runOptions(script.uri!) };
+    const argument = { uri: script.id, only, ...options, ...runOptions(script.uri!) };
     const write = (text: string) => run.appendOutput(forTerminal(text));
-    const result = await server.stream<TestResult>("test", argument, write, run.token);
+    const itemOf = (index: number | null) => {
+      const assertion = assertions[index ?? -1];
+      return assertion && isChosen(assertion) ? assertion : script;
+    };
+    let running: Pick<Verdict, "index" | "range"> | undefined;
+    const events: RunEvents = {
+      "wat-lsp/output": ({ text }) => write(text),
+      "wat-lsp/began": (command) => {
+        if (command.version !== version) return;
+        running = command;
+        if (itemOf(command.index) !== script) run.started(itemOf(command.index));
+      },
+      "wat-lsp/result": (verdict) => {
+        running = undefined;
+        if (verdict.version === version) report(run, itemOf(verdict.index), verdict);
+      },
+    };
+    let result: TestResult;
+    try {
+      result = await server.stream<TestResult>("test", argument, events, run.token);
+    } catch (error) {
+      if (!(error instanceof Cancelled)) throw error;
+      if (running) {
+        const place = { uri: script.id, range: running.range };
+        const text = `It was stopped in the command on line ${place.range.start.line + 1}.`;
+        run.errored(itemOf(running.index), messageAt(place, text));
+      }
+      return [];
+    }
     if (result.version !== version)
       throw new Error("The script changed as it began. Run it again.");
-    for (const verdict of result.results) {
-      report(run, assertions[verdict.index ?? -1] ?? script, verdict);
-    }
     for (const error of result.errors) run.errored(script, messageAt(error, error.message));
     if (result.success && assertions.length === 0) run.passed(script);
     write(`${script.label}: ${result.summary}\n`);
+    return result.coverage ?? [];
   }
 
   /** Debugs one assertion of a request, which the user picks if there are several. */

@@ -53,6 +53,11 @@ export class LiveViews implements vscode.Disposable {
     );
   }
 
+  /** Draws the graphs again, whose counts come and go with a profile. */
+  refreshGraphs(): void {
+    for (const view of this.views) if (view.type.format === "dot") view.refresh();
+  }
+
   toggleLock(view: LiveView): void {
     view.setLocked(!view.locked);
     this.catchUp(view);
