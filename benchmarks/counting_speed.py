@@ -75,7 +75,9 @@ def main():
     for name, text in (LOOPS | CALLS).items():
         plain, counted = (min(seconds(text, counts) for _ in runs) for counts in (False, True))
         ratios[name] = counted / plain
-        print(f"{name}: {plain * 1000:.0f} ms, counted {counted * 1000:.0f} ms, {ratios[name]:.2f}x")
+        print(
+            f"{name}: {plain * 1000:.0f} ms, counted {counted * 1000:.0f} ms, {ratios[name]:.2f}x"
+        )
     sys.exit(max(ratios[name] for name in LOOPS) > MOST)
 
 

@@ -83,6 +83,10 @@ describe("Running in Neovim", () => {
     await shows(output, /777/);
     await nvim.type(":WatStop<CR>");
     await shows(() => nvim.winbar("wat-output:"), /Stopped/);
+    await nvim.type(":WatProfile<CR>");
+    await shows(async () => (await nvim.winbar("wat-output:")) + (await output()), /Running.*777/s);
+    await nvim.type(":WatStop<CR>");
+    await shows(output, /instructions ran.*No plain run was timed/s);
     await nvim.type("3G:WatRun 9 4<CR>");
     await shows(() => lastMessage(nvim), /^\$divide\(9, 4\) → 1$/);
     assert.equal(await quickfix(nvim), "");

@@ -65,7 +65,7 @@ describe("VS Code, running code", () => {
   };
   const runRow = async (name) => {
     await row(name).hover();
-    await row(name).getByRole("button", { name: "Run Test" }).click();
+    await row(name).getByRole("button", { name: "Run Test", exact: true }).click();
   };
   const chooseLens = async (name, effect, pattern) => {
     await code.lens(0, name).click();
@@ -132,6 +132,9 @@ describe("VS Code, running code", () => {
     await code.action(0, "Run").click();
     await shows(panel, /log.*77\)\s*$/);
     await chooseLens("Stop", panel, /Stopped/);
+    await chooseLens("Profile", panel, /^Profiling.*log.*77\)\s*$/s);
+    await code.action(0, "Stop").click();
+    await shows(() => code.highlighted(0), /export "spin"/);
   });
 
   step("lists a recursion's frames once", async () => {

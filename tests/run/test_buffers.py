@@ -99,11 +99,11 @@ def test_a_buffer_can_name_its_memory():
 
 def test_a_line_has_buffers_unless_it_is_a_command_line():
     line = r"8 --write 8=a\00 '--write=9=b c' --read 8:2 2"
-    assert read_call(line, [], ["0:1"], "f", Path()) == (
+    assert read_call(line, [], ["0:1"], "f", Path(), Path()) == (
         ("8", "2"),
         (Buffer(8, b"a\0"), Buffer(9, b"b c")),
         (MemoryRange(8, 2), MemoryRange(0, 1)),
     )
-    assert read_call("--read x", [], [], "_start", Path()) == (("--read", "x"), (), ())
+    assert read_call("--read x", [], [], "_start", Path(), Path()) == (("--read", "x"), (), ())
     with pytest.raises(CannotRun, match="is not ADDRESS:LENGTH"):
-        read_call("1 --read", [], [], "f", Path())
+        read_call("1 --read", [], [], "f", Path(), Path())

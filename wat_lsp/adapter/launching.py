@@ -60,7 +60,7 @@ def read_launch(arguments: Arguments, load: Load, uses_uris: bool) -> Launch:
     if stepping not in (None, *_STEPPINGS):
         raise Refused('`stepping` has to be "instruction" or "line"')
     program = load(resolve(arguments.required("program", str)))
-    call = _call_line(arguments, Path(folder))
+    call = _call_line(arguments, Path(folder), Path(program.source.name).parent)
     request = _kind_of_request(arguments, program)(
         program.source,
         arguments.optional("invoke", str),
@@ -109,9 +109,9 @@ def _kind_of_request(arguments: Arguments, program: Loaded) -> Callable[..., Req
     )
 
 
-def _call_line(arguments: Arguments, folder: Path) -> CallLine:
+def _call_line(arguments: Arguments, folder: Path, source_folder: Path) -> CallLine:
     """Reads `args`, which is a list or one line as a user has typed it, and `write` and `read`."""
     line = arguments.members.get("args")
     given = line if isinstance(line, str) else arguments.items("args", str)
     writes, reads = (arguments.items(name, str) for name in ("write", "read"))
-    return read_call(given, writes, reads, arguments.optional("invoke", str), folder)
+    return read_call(given, writes, reads, arguments.optional("invoke", str), folder, source_folder)

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Final
 
@@ -16,7 +15,7 @@ from wat_lsp.cli.shared.inputs import InputFile
 from wat_lsp.cli.shared.loading import options_for
 from wat_lsp.run.buffers import names_file, parse_read, parse_write, spell_buffer
 from wat_lsp.run.counts import Profile
-from wat_lsp.run.launch import launch
+from wat_lsp.run.launch import Counting, launch
 from wat_lsp.run.records import CannotRun, InputWanted, Output, Request, StoodIn
 from wat_lsp.views.reading import read_subjects
 
@@ -150,12 +149,12 @@ def _variables(flags: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
 
 
 def _run(request: Request, main: InputFile, is_counted: bool) -> int:
-    profiles: list[Profile] = []
+    counting = Counting() if is_counted else None
     try:
-        return _run_and_report(request, main, profiles.append if is_counted else None)
+        return _run_and_report(request, main, counting)
     finally:  # also after an interrupt
-        for profile in profiles:
-            _report_profile(profile)
+        if counting and counting.profile:
+            _report_profile(counting.profile)
 
 
 def _report_profile(profile: Profile) -> None:
@@ -165,11 +164,9 @@ def _report_profile(profile: Profile) -> None:
     write_error("".join(f"{printable(line)}\n" for line in lines))
 
 
-def _run_and_report(
-    request: Request, main: InputFile, on_profile: Callable[[Profile], None] | None
-) -> int:
+def _run_and_report(request: Request, main: InputFile, counting: Counting | None) -> int:
     try:
-        outcome = launch(request, _show, inherits_streams=True, on_profile=on_profile)
+        outcome = launch(request, _show, inherits_streams=True, counting=counting)
     except BrokenPipeError:
         return _READER_LEFT
     except CannotRun as refusal:

@@ -39,10 +39,12 @@ def read_call(
     reads: Sequence[str],
     invoke: str | None,
     folder: Path,
+    source_folder: Path,
 ) -> CallLine:
     """Reads the words of a call, or one line of them, and its buffers. Raises CannotRun.
 
     A line may have more of those, as `--write` and `--read`, unless it is a program's command line.
+    Its paths start at `source_folder`, so that it means the same to a run and to the debugger.
     """
     try:
         if not isinstance(args, str):
@@ -51,9 +53,10 @@ def read_call(
             found = {_WORDS: shlex.split(args)} if invoke in (None, START) else _sort_words(args)
     except ValueError as reason:
         raise CannotRun(f"cannot read the arguments: {str(reason).lower()}") from None
+    in_line = [parse_write(one, source_folder) for one in found.get(_WRITE, ())]
     return CallLine(
         tuple(found[_WORDS]),
-        tuple(parse_write(one, folder) for one in [*found.get(_WRITE, ()), *writes]),
+        (*in_line, *[parse_write(one, folder) for one in writes]),
         tuple(map(parse_read, [*found.get(_READ, ()), *reads])),
     )
 

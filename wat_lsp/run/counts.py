@@ -4,9 +4,11 @@ An offset is in characters, or in bytes for a binary. A line counts from 0, and 
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from wat_lsp.run.records import NamedSource
+
+UNTIMED: Final = "No plain run was timed."
 
 
 class FunctionCount(NamedTuple):
@@ -54,7 +56,7 @@ class SourceCounts:
 @dataclass(frozen=True)
 class Profile:
     sources: list[SourceCounts]
-    plain_run: str = ""  # a sentence with the time that the program takes uncounted
+    plain_run: str = UNTIMED  # a sentence with the time that the program takes uncounted
 
     @property
     def instructions(self) -> int:

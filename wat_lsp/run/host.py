@@ -210,6 +210,8 @@ class WasmHost:
     def _memories_to_import(self, importer: image.Image) -> list[AsExtern]:
         common = self.common_memory
         common.grow(max(importer.common_pages - common.grow(0), 0))
+        if not importer.own_memories.memories:
+            return [common]
         own = binding.compile_module(self.store.engine, write_module(importer.own_memories))
         return [*binding.instantiate(self.store, own, []).values(), common]
 

@@ -8,11 +8,11 @@ import contextlib
 import importlib.util
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Final, NamedTuple, get_args
 
-from wat_lsp.run.counts import Profile
+from wat_lsp.run.counts import UNTIMED, Profile
 from wat_lsp.run.parent import Parent
 from wat_lsp.run.records import (
     ABORTED,
@@ -37,31 +37,37 @@ Listener = Callable[[Output | StoodIn | InputWanted], None]
 _GRACE_SECONDS: Final = 1.0
 
 
+@dataclass
+class Counting:
+    """Has a run counted, and gets its profile, even if the run ends with an interrupt."""
+
+    profile: Profile | None = None
+    stop: Callable[[], None] | None = None  # once it runs: ends it with the counts so far
+
+
 def launch(
     request: Request,
     listener: Listener,
     cancellation: Cancellation | None = None,
     inherits_streams: bool = False,
-    on_profile: Callable[[Profile], None] | None = None,
+    counting: Counting | None = None,
 ) -> Outcome:
     """Blocks until the program ends, and leaves no process. Raises CannotRun or Cancelled.
 
     With `inherits_streams`, WASI has this process's streams, and BrokenPipeError means that their
     reader left. The listener then has to pickle: it is called in the program's process, so that
     what it prints keeps its place among the program's own output.
-
-    With `on_profile` the run is counted, and that gets the counts, even after an interrupt.
     """
     if importlib.util.find_spec("wasmtime") is None:
         raise CannotRun("running needs the Python package `wasmtime`, which is not installed")
-    job = partial(_work, request, listener if inherits_streams else None, on_profile is not None)
+    job = partial(_work, request, listener if inherits_streams else None, counting is not None)
     try:
         with Child(job, cancellation) as child:
             started = _unless_refused(child.receive())
             assert isinstance(started, Started)
             if started.stand_ins and not inherits_streams:
                 listener(StoodIn(started.stand_ins))
-            return _await_end(child, request, started, listener, on_profile)
+            return _await_end(child, request, started, listener, counting)
     except NoChild as error:
         raise CannotRun(f"cannot start a process to run in: {error}") from None
     except Crashed as crash:
@@ -69,36 +75,39 @@ def launch(
 
 
 def _await_end(
-    child: Child,
-    request: Request,
-    started: Started,
-    listener: Listener,
-    on_profile: Callable[[Profile], None] | None,
+    child: Child, request: Request, started: Started, listener: Listener, counting: Counting | None
 ) -> Outcome:
     began = time.monotonic()
+    if counting:
+        counting.stop = partial(child.send, Wanted.COUNTS)
     try:
-        outcome = _follow(child, request, listener)
+        last = _follow(child, request, listener)
     except Crashed as crash:
         ending, message = Ending.TRAPPED, _died(crash)
     except (TimedOut, KeyboardInterrupt) as stop:
-        if on_profile and (profile := demand_counts(child)):
-            on_profile(replace(profile, plain_run="No plain run was timed."))
+        if counting:
+            counting.profile = demand_counts(child)
         if isinstance(stop, KeyboardInterrupt):
             raise
         ending, message = Ending.TIMED_OUT, timed_out(request.timeout)
     else:
-        if on_profile:
-            limit = request.timeout or 2 * (time.monotonic() - began) + _GRACE_SECONDS
-            on_profile(replace(child.receive(), plain_run=_plain_run(child, limit)))
-        return outcome
+        if isinstance(last, Outcome):
+            if counting:
+                limit = request.timeout or 2 * (time.monotonic() - began) + _GRACE_SECONDS
+                counting.profile = profile = child.receive()
+                counting.profile = replace(profile, plain_run=_plain_run(child, limit))
+            return last
+        assert counting is not None
+        counting.profile, ending, message = last, Ending.STOPPED, "stopped"
     return Outcome(ending, ABORTED, started.call, message=message, stand_ins=started.stand_ins)
 
 
-def _follow(child: Child, request: Request, listener: Listener) -> Outcome:
+def _follow(child: Child, request: Request, listener: Listener) -> Outcome | Profile:
+    """Passes on what a program says, until its outcome or the counts that were asked for."""
     limit = None if request.timeout is None else request.timeout + _GRACE_SECONDS
     with _Transcript(listener) as transcript:
         for event in map(_unless_refused, child.messages(limit)):
-            if isinstance(event, Outcome):
+            if isinstance(event, Outcome | Profile):
                 return event
             if isinstance(event, _Written):
                 transcript.add(event, child.has_more())
@@ -119,9 +128,8 @@ def demand_counts(child: Child) -> Profile | None:
 def _plain_run(child: Child, limit: float) -> str:
     """Returns the sentence about the plain run that follows a counted one."""
     try:
-        child.receive()  # it is compiled
-        sentence: str = child.receive(limit)
-        return sentence
+        said = child.receive(limit) if isinstance(child.receive(), Started) else None
+        return said if isinstance(said, str) else UNTIMED  # or else the user has stopped it
     except TimedOut:
         return f"A plain run did not end within {limit:.3g} s."
     except Crashed as crash:

@@ -153,6 +153,7 @@ class Ending(StrEnum):
     EXITED = "exited"
     TRAPPED = "trapped"
     TIMED_OUT = "timedOut"
+    STOPPED = "stopped"  # a counted run, by the user
 
 
 @dataclass(frozen=True)

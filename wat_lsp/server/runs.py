@@ -7,7 +7,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 
@@ -16,12 +16,16 @@ from wat_lsp.server.diagnostics import DiagnosticsPublisher
 from wat_lsp.server.editor import Editor
 from wat_lsp.server.files import OpenFile
 
+if TYPE_CHECKING:
+    from wat_lsp.run.launch import Counting
+
 
 @dataclass
 class Running:
     name: str | None  # None for a script
     task: asyncio.Task[Any]
     give_input: Callable[[bytes], None] | None = None  # while it waits for that
+    counting: Counting | None = None
 
 
 class Runs:
@@ -40,6 +44,15 @@ class Runs:
     def stop(self, uri: str) -> None:
         if uri in self._running:
             self._running[uri].task.cancel()
+
+    def wind_up(self, uri: str) -> None:
+        """Stops a document's run. A profile gets to report its counts, but only the first time."""
+        running = self._running.get(uri)
+        if running and running.counting and running.counting.stop:
+            running.counting.stop()
+            running.counting = None
+        else:
+            self.stop(uri)
 
     def give_input(self, uri: str, content: bytes) -> None:
         """Answers a document's run if it waits for input. Nothing ends the input."""

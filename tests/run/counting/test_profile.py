@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from wat_lsp.run.launch import launch
+from wat_lsp.run.launch import Counting, launch
 from wat_lsp.run.records import Ending, InputWanted, NamedSource, Output, Request
 
 WASI = """
@@ -28,9 +28,8 @@ CAT = f"""{WASI}
 
 
 def profiled(text, listener=lambda event: None, **members):
-    profiles = []
-    request = Request(NamedSource("a.wat", text), **members)
-    return launch(request, listener, on_profile=profiles.append), *profiles
+    request, counting = Request(NamedSource("a.wat", text), **members), Counting()
+    return launch(request, listener, counting=counting), counting.profile
 
 
 def by_function(profile):
@@ -96,10 +95,10 @@ def test_a_program_that_waits_still_gives_its_counts():
     def interrupt(event):
         raise KeyboardInterrupt
 
-    request, profiles = Request(NamedSource("a.wat", CAT), asks_for_input=True), []
+    request, counting = Request(NamedSource("a.wat", CAT), asks_for_input=True), Counting()
     with pytest.raises(KeyboardInterrupt):
-        launch(request, interrupt, on_profile=profiles.append)
-    assert list(map(by_function, profiles)) == [{"_start": (1, 9, 9)}]
+        launch(request, interrupt, counting=counting)
+    assert by_function(counting.profile) == {"_start": (1, 9, 9)}
 
 
 def test_totals_go_through_other_modules():

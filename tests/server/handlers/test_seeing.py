@@ -59,15 +59,15 @@ def test_a_program_waits_for_input_only_if_the_client_can_give_it(client):
     assert client.notification("wat-lsp/output", id="new")["text"] == "é\n"
 
 
-@pytest.mark.parametrize(
-    ("optimize", "counts"), [("none", "1 5 5 2 5 1 1"), ("full", "1 5 2 5 1")]
-)
+@pytest.mark.parametrize(("optimize", "counts"), [("none", "1 5 5 2 5 1 1"), ("full", "1 5 2 5 1")])
 def test_a_profile_stays_in_the_graph_until_the_next_edit(client, optimize, counts):
     uri = client.open(COUNTING.replace("\n", "\r\n"))
 
     def in_graph():
         where = {"position": client.position(uri, 20), "format": "dot", "optimize": optimize}
-        return re.findall(r"ran (\d+) time", client.command("wat-lsp.mir", uri=uri, **where)["text"])
+        return re.findall(
+            r"ran (\d+) time", client.command("wat-lsp.mir", uri=uri, **where)["text"]
+        )
 
     client.command("wat-lsp.run", uri=uri, invoke="evens", args="5")
     assert in_graph() == []
@@ -81,6 +81,15 @@ def test_a_profile_stays_in_the_graph_until_the_next_edit(client, optimize, coun
     assert in_graph() == counts.split()
     client.edit(uri, 0, 0, " ")
     assert in_graph() == []
+
+
+def test_a_profile_that_is_stopped_has_the_counts_so_far(client):
+    uri = client.open(CAT)
+    request = client.start_command("wat-lsp.run", uri=uri, id="a", interactive=True, profile=True)
+    client.notification("wat-lsp/input")
+    client.command("wat-lsp.stop", uri=uri)
+    result = client.result(request)
+    assert (result["summary"], result["profile"]["instructions"]) == ("_start: stopped", 9)
 
 
 def test_coverage_is_of_the_unsaved_text(client, tmp_path):

@@ -51,4 +51,4 @@ async def stop(server: WatServer, argument: CommandArgument) -> None:
 
     It is a task like the runs, so that it comes after one that was asked for just before.
     """
-    server.runs.stop(argument.uri)
+    server.runs.wind_up(argument.uri)

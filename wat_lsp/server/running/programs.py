@@ -15,8 +15,7 @@ from wat_lsp.diagnostics.wording import count, quote
 from wat_lsp.ide.features import runnables_of
 from wat_lsp.ide.runnables import Runnable
 from wat_lsp.run.buffers import read_call, spell_buffer, with_flags, without_flags
-from wat_lsp.run.counts import Profile
-from wat_lsp.run.launch import launch
+from wat_lsp.run.launch import Counting, launch
 from wat_lsp.run.records import (
     EDITOR_OPTIONS,
     MEMORY_LIMIT,
@@ -71,8 +70,6 @@ async def run_function(server: WatServer, argument: CommandArgument) -> dict[str
     place = file.positions.json_range(function.start, function.end)
     output = RunOutput(server, argument.text("id"))
 
-    profiles: list[Profile] = []
-
     def listen(running: Running, event: Output | StoodIn | InputWanted) -> None:
         if isinstance(event, Output):
             output.write(event.stream, event.text)
@@ -84,19 +81,20 @@ async def run_function(server: WatServer, argument: CommandArgument) -> dict[str
         line = with_flags(line, *_buffers(argument))
     if function.prompt(wants_buffers=True):
         server.runs.arguments[file.uri, function.name] = line
-    on_profile = profiles.append if argument.switch("profile") else None
+    counting = Counting() if argument.switch("profile") else None
     for one in server.files.values():
         one.cache.counts = None
     with server.runs.running(file.uri, function.name) as running:
+        running.counting = counting
         title = f"wat-lsp: running {function.label}"
-        work = partial(launch, request, partial(listen, running), on_profile=on_profile)
+        work = partial(launch, request, partial(listen, running), counting=counting)
         outcome = await supervise(server, title, output, work)
         summary = _summary(outcome)
         if text.can_be_marked:
             shown = Shown(summary, line, _mark(file.uri, function, outcome))
             server.runs.show(file, {function.start: shown})
     read = list(map(spell_buffer, outcome.buffers))
-    profile = publish_profile(server, profiles[0]) if profiles else None
+    profile = publish_profile(server, counting.profile) if counting and counting.profile else None
     if is_shown:
         told = ". ".join(filter(None, [summary, outcome.stand_ins, *outcome.unread]))
         output.note([*map(str.rstrip, read), *([profile["report"]] if profile else [])])
@@ -199,10 +197,11 @@ def _request(
     server: WatServer, file: OpenFile, function: Runnable, line: str, argument: CommandArgument
 ) -> Request:
     invoke = None if function.runs_by_itself else function.name
+    folder = file.folder or Path()
     if _takes_values(function):
         invoke, line = f"{invoke}({line})", ""
     try:
-        call = read_call(line, *_buffers(argument), invoke, file.folder or Path())
+        call = read_call(line, *_buffers(argument), invoke, folder, folder)
     except CannotRun as refusal:
         raise RequestFailed(str(refusal)) from None
     wants_zeros = argument.switch("unknownImportsDefault")
@@ -263,7 +262,7 @@ def _summary(outcome: Outcome) -> str:
             return f"{call} exited with status {outcome.status}"
         case Ending.TRAPPED:
             return f"{call} trapped: {cause}"
-        case Ending.TIMED_OUT:
+        case Ending.TIMED_OUT | Ending.STOPPED:
             return f"{call}: {cause}"
 
 

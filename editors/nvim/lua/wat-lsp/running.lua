@@ -124,7 +124,7 @@ local function start(buffer, command, argument, finish)
   local run = { id = tostring(runs), buffer = buffer, changedtick = vim.b[buffer].changedtick }
   run.encoding = client and client.offset_encoding
   run.uri = argument.uri or vim.uri_from_bufnr(buffer)
-  run.failures = {}
+  run.failures, run.is_profile = {}, argument.profile
   current = run
   argument = vim.tbl_extend("keep", argument, { id = run.id }, config.run_members())
   vim.api.nvim_create_autocmd("LspDetach", {
@@ -132,6 +132,7 @@ local function start(buffer, command, argument, finish)
     buffer = buffer,
     callback = function(event)
       if current == run and client and event.data.client_id == client.id then
+        run.is_profile = false
         M.stop()
       end
     end,
@@ -210,6 +211,9 @@ end
 function M.stop()
   if not current then
     return vim.notify("Nothing is running.")
+  elseif current.is_profile then -- it reports its counts so far, unless it is stopped again
+    current.is_profile = false
+    return server.execute(current.buffer, "stop", {}, function() end)
   end
   local run, title = current, "Stopped."
   run.cancel()

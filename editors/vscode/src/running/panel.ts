@@ -20,6 +20,7 @@ export class RunPanel implements vscode.Disposable {
   private isInsideLine = false;
   private terminal: ProgramTerminal | undefined;
   private readonly shading = new Shading();
+  private profiled: string | undefined;
   private hasCounts = false;
 
   constructor(
@@ -29,12 +30,13 @@ export class RunPanel implements vscode.Disposable {
 
   async run(call: Call): Promise<void> {
     const { uri, invoke } = call;
-    this.stop();
+    this.current?.cancel();
+    this.profiled = call.profile ? uri : undefined;
     const run = new vscode.CancellationTokenSource();
     this.setCurrent(run);
     this.shading.begin();
     this.terminal?.dispose();
-    const terminal = (this.terminal = new ProgramTerminal("WAT Run", () => run.cancel()));
+    const terminal = (this.terminal = new ProgramTerminal("WAT Run", () => this.stop()));
     this.channel.replace(`${call.profile ? "Profiling" : "Running"} ${invoke} of ${pathOf(uri)}\n`);
     this.isInsideLine = false;
     this.channel.show(true);
@@ -56,12 +58,16 @@ export class RunPanel implements vscode.Disposable {
     this.setCurrent(undefined);
   }
 
+  /** Ends the run. A profile is asked first, so that it reports its counts so far. */
   stop(): void {
-    this.current?.cancel();
+    const uri = this.current && this.profiled;
+    this.profiled = undefined;
+    if (uri) this.server.execute("stop", { uri }).catch(() => this.stop());
+    else this.current?.cancel();
   }
 
   dispose(): void {
-    this.stop();
+    this.current?.cancel();
     this.current = undefined;
     this.terminal?.dispose();
     this.shading.dispose();
