@@ -1,4 +1,4 @@
-"""Times counted runs beside plain ones, and fails if a compute loop takes more than 3 times as long.
+"""Times counted runs beside plain ones, and fails above 3 times on a compute loop.
 
 usage: python benchmarks/counting_speed.py [--runs N]
 
@@ -76,7 +76,7 @@ def main():
         plain, counted = (min(seconds(text, counts) for _ in runs) for counts in (False, True))
         ratios[name] = counted / plain
         print(
-            f"{name}: {plain * 1000:.0f} ms, counted {counted * 1000:.0f} ms, {ratios[name]:.2f}x"
+            f"{name}: {plain:.3f} s, counted {counted:.3f} s, {ratios[name]:.2f}x"
         )
     sys.exit(max(ratios[name] for name in LOOPS) > MOST)
 
