@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { folderWith, inSequence, shows } from "./support/common.mjs";
 import { configWith, Neovim } from "./support/neovim.mjs";
+import { READER } from "./support/programs.mjs";
 
 const FILES = {
+  "reader.wat": READER,
   "counter.wat": `(module
   (memory (export "memory") 1)
   (global $count (mut i32) (i32.const 0))
@@ -141,6 +143,15 @@ describe(
       await shows(() => nvim.messages(), /counter.wat has changed.*restart/);
       await nvim.type("u");
       await finish(/\b777\b/);
+    });
+
+    step("gives a program that reads a window to type in", async () => {
+      const place = () => nvim.value("vim.fn.bufname() .. ' ' .. vim.fn.mode()");
+      await nvim.type(":edit reader.wat<CR>12G:DapToggleBreakpoint<CR>:DapContinue<CR>");
+      await shows(place, /^wat-input:\S* i$/);
+      await nvim.type("hey<CR><C-d>");
+      await shows(place, /^reader.wat n$/);
+      await finish(/hey\n.*\b4\b/s);
     });
 
     step("asks for an unwritten buffer to be written", async () => {

@@ -4,9 +4,9 @@ local server = require("wat-lsp.server")
 
 local M = {}
 
---- Adds the option `run` of setup() to a launch.
+--- Adds the option `run` of setup() to a launch, and lets the user type unless it has `stdin`.
 local function with_run_options(launch)
-  return vim.tbl_extend("keep", launch, config.run_members())
+  return vim.tbl_extend("keep", launch, config.run_members(), { interactive = not launch.stdin })
 end
 
 --- Completes a configuration. One without a `program` debugs what is at the cursor.
@@ -71,6 +71,7 @@ local function register()
     return false
   end
   local dap = require("dap")
+  require("wat-lsp.input").serve_debugger(dap)
   dap.adapters.wat = dap.adapters.wat or adapter
   dap.configurations.wat = dap.configurations.wat
     or { { type = "wat", request = "launch", name = "Debug at the cursor" } }
