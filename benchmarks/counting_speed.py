@@ -75,9 +75,7 @@ def main():
     for name, text in (LOOPS | CALLS).items():
         plain, counted = (min(seconds(text, counts) for _ in runs) for counts in (False, True))
         ratios[name] = counted / plain
-        print(
-            f"{name}: {plain:.3f} s, counted {counted:.3f} s, {ratios[name]:.2f}x"
-        )
+        print(f"{name}: {plain:.3f} s, counted {counted:.3f} s, {ratios[name]:.2f}x")
     sys.exit(max(ratios[name] for name in LOOPS) > MOST)
 
 

@@ -147,9 +147,13 @@ describe(
 
     step("gives a program that reads a window to type in", async () => {
       const place = () => nvim.value("vim.fn.bufname() .. ' ' .. vim.fn.mode()");
-      await nvim.type(":edit reader.wat<CR>12G:DapToggleBreakpoint<CR>:DapContinue<CR>");
+      await nvim.type(":edit reader.wat<CR>10G:DapToggleBreakpoint<CR>:DapContinue<CR>");
       await shows(place, /^wat-input:\S* i$/);
-      await nvim.type("hey<CR><C-d>");
+      await nvim.type("hey<CR>");
+      await shows(place, /^reader.wat n$/);
+      await nvim.type(":DapContinue<CR>");
+      await shows(place, /^wat-input:\S* i$/);
+      await nvim.type("<C-d>");
       await shows(place, /^reader.wat n$/);
       await finish(/hey\n.*\b4\b/s);
     });
