@@ -62,6 +62,14 @@ def check_habit(fields, phrase, count=1):
         ("local.get $n\nif« {¦»\n  nop\n«} else {¦else»\n  nop\n«}¦end»", "braces"),
         ("«{¦»\n  nop\n«}¦»", "braces"),
         ("(loop $l« {¦»\n  (br_if $l (local.get $n))\n«}¦»)", "braces"),
+        ("local.get $n\nif\n  nop\nend« if¦» call $tick", "`end` takes no"),
+        ("(if (local.get $n) «{ (nop) } else { (nop) }¦(then (nop)) (else (nop))»)", "`(then"),
+        (
+            "(if (local.get $n) «(call $tick) else (nop)¦(then (call $tick)) (else (nop))»)",
+            "`(then",
+        ),
+        ("(if (local.get $n) (then\n  (call $tick)«\nelse¦)\n(else»\n  (nop)))", "`(else"),
+        ("«¦(if »(local.get $n)\n  (then (call $tick))\n  (else (nop))«¦)»", "no `if`"),
     ],
 )
 def test_opening_and_closing_words(body, phrase):
@@ -90,6 +98,16 @@ def test_opening_and_closing_words(body, phrase):
         ("(loop $l (if (local.get $n) (then «continue¦br $l»)))", "`br`"),
         ("(block $b («br_unless¦br_if» $b «(local.get $n)¦(i32.eqz (local.get $n))»))", "zero"),
         ("block $b\n  local.get $n\n  «jz¦i32.eqz br_if» $b\nend", "zero"),
+        ("«$l:loop¦loop $l»\n  br $l\nend", "colon"),
+        ("«label $l¦loop $l»\ncall $tick\nbr $l«¦ end»", "`loop`"),
+        ("«(label $l)¦(loop $l»\n(call $tick)\n(br $l)«¦)»", "`loop`"),
+        ("«loop:¦loop $l»\ncall $tick\nbr «loop¦$l end»", "`loop`"),
+        ("«again:¦loop $l»\nlocal.get $n\n«jnz again¦br_if $l end»", "`loop`"),
+        ("«¦block $s »local.get $n\n«jz skip¦i32.eqz br_if $s»\nnop\n«skip:¦end»", "`block`"),
+        ("(block $l («br $l if¦br_if $l» (local.get $n)))", "`br_if`"),
+        ("block $l\n  «br $l if local.get $n¦local.get $n br_if $l»\nend", "`br_if`"),
+        ("(loop «:top¦$top» (br «:top¦$top»))", "`$top`"),
+        ("(block $h (try_table (catch «$h $oops¦$oops $h») (call $tick)))", "before the label"),
     ],
 )
 def test_labels_and_jumps(body, phrase):
@@ -150,6 +168,20 @@ _WHILE = f"(block $done (loop $next (br_if $done (i32.eqz {_TEST}))"
         ("«($count = (local.get $n))¦(global.set $count (local.get $n))»", "`global.set`"),
         (f"«$n++¦{_STEP}»", "`local.set`"),
         ("(drop «lt_s¦(i32.lt_s» (local.get $n) (i32.const 1)«¦)»)", ""),
+        (f"«do¦loop»\n  nop\n«while {_TEST}¦{_TEST} br_if 0 end»", "`br_if`"),
+        (f"«do {{¦loop»\n  nop\n«}} while {_TEST}¦{_TEST} br_if 0 end»", "`br_if`"),
+        (f"«do¦loop»\n  nop\n«loop until {_TEST}¦{_TEST} i32.eqz br_if 0 end»", "`br_if`"),
+        (f"«repeat¦loop»\n  nop\n«until {_TEST}¦{_TEST} i32.eqz br_if 0 end»", "`br_if`"),
+        (f"«loop while {_TEST}¦{_WHILE}»\n  nop\n«end¦(br $next)))»", "`br_if`"),
+        (f"«(while {_TEST}¦{_WHILE}» (block (br 0))«¦ (br $next))»)", "`br_if`"),
+        ("«if $n¦local.get $n if»\n  nop\nend", "label"),
+        ("«if ($x > 0)¦(f64.gt (local.get $x) (f64.const 0)) if»\n  nop\nend", "stack"),
+        ("«$x *= 2¦(local.set $x (f64.mul (local.get $x) (f64.const 2)))»", "`*=`"),
+        ("«call $both($n, 1)¦(call $both (local.get $n) (i32.const 1))»", "arguments"),
+        ("«use(7);¦(call $use (i32.const 7))»", "arguments"),
+        ("«call_indirect¦call» $idle", "`call`"),
+        ("(«call_ref¦call» $use (local.get $n))", "`call`"),
+        ("(call $use («i32.not¦i32.eqz» (local.get $n)))", "`xor`"),
     ],
 )  # fmt: skip
 def test_conditions_loops_and_operators(body, phrase):
@@ -177,6 +209,11 @@ _SET = "(local.set $a (i32.const 5))"
         ("(global $g «5¦i32 (i32.const 5)»)", "an instruction"),
         ("(global $g «mut i32 5¦(mut i32) (i32.const 5)»)", "an instruction"),
         ("(global $g «mut i32¦(mut i32)» (i32.const 5))", ""),
+        (function("«int $a = 5;¦(local $a i32) (local.set $a (i32.const 5))»"), "`(local"),
+        (function("«¦(local f64) »nop\n«double r;¦»"), "`(local"),
+        (function("(«local.set¦local» $a i32)\n(call $use (local.get $a))"), "declared"),
+        (function("(local «$a¦$a i32) (local» $b i32)"), ""),
+        (function("(local $a i32«,¦) (local» $b i32)"), "own clause"),
     ],
 )  # fmt: skip
 def test_initializers(fields, phrase):
@@ -225,6 +262,15 @@ def test_initializers(fields, phrase):
         ("(drop (i32.load offset=«SIZE¦16» (local.get $n)))", "holds 16"),
         ("(drop (i32.load offset=«4*2¦8» (local.get $n)))", "8"),
         ("(drop (i32.load «offset=(global.get $SIZE)¦offset=16» (local.get $n)))", "holds 16"),
+        ("(drop (v128.const i32x4 «'a' 'b'¦97 98» 0 0))", "number"),
+        ("(drop (i32.load «offset $SIZE¦offset=16» (local.get $n)))", "`offset=N`"),
+        ("(drop (i32.load «offset=(i32.const 4)¦offset=4» (local.get $n)))", "`offset=N`"),
+        ("(drop (i64.const «$SIZE¦16»))", "holds 16"),
+        ("(drop («f64.const¦local.get» $x))", "`local.get $x`"),
+        ("(call $use (i32.const «-$SIZE¦-16»))", "holds 16"),
+        ("(call $use «(data $motto)¦(i32.const 64)»)", "address 64"),
+        ("«ref.func $tock¦i32.const 4»\ncall_indirect (type $act)", "slot 4"),
+        ("(drop (table.get $slots «$tick¦(i32.const 3)»))", "slot 3"),
     ],
 )
 def test_something_else_where_a_number_must_stand(body, phrase):
@@ -283,6 +329,17 @@ def test_something_else_where_a_number_must_stand(body, phrase):
          " (i32.const 2)»)))", "segment"),
         ("«¦(elem $e func $tick) »(func (drop (array.new_elem $acts «(elem func $tick)¦$e"
          " (i32.const 0) (i32.const 1)»)))", "segment"),
+        ("(func (call_indirect $slots «$act¦(type $act)» (i32.const 0)))", "`(type …)`"),
+        ("(func $g (param $a i32«,¦) (param» $b i32) nop)", "own clause"),
+        ("(type $t (func «i32 f64¦(param i32 f64)»))", "`(param …)`"),
+        ("(func $g «i32¦(param i32)» (drop (local.get 0)))", "`(param …)`"),
+        ("(memory $m «128KB¦2»)", "pages"),
+        ('(export «¦"tick" »(func $tick))', "name"),
+        ('(export "m" («func¦memory» $low))', "memory"),
+        ('«¦(data $d "ab") »(func (memory.init «(data "ab")¦$d»'
+         " (i32.const 0) (i32.const 0) (i32.const 2)))", "segment"),
+        ('«¦(data $d "ab") »(func i32.const 0 i32.const 2 array.new_data $text «"ab"¦$d» drop)',
+         "segment"),
     ],
 )  # fmt: skip
 def test_keywords_and_clauses(fields, phrase):
@@ -313,6 +370,17 @@ def test_keywords_and_clauses(fields, phrase):
         ("(func (local i32 (i32.const 5)) nop)", "zero"),
         ("(func (param $a i32 (i32.const 5)) nop)", "default"),
         ("(type $t (struct (field $a i32 (i32.const 5))))", "`struct.new`"),
+        (function("for $n 0 10\n  call $tick\nend"), "`br_if`"),
+        (function("for ($n = 0; $n < 9; $n++) {\n  call $tick\n}"), "`br_if`"),
+        (function("loop\n  do\n    break\n  while (local.get $n)\nend"), "`br_if`"),
+        (function("(drop (i32.load [$n + 4]))"), "`offset=4`"),
+        (function("(call $use (i32.neg (local.get $n)))"), "subtract"),
+        (function("(call $use (i32.min (local.get $n) (local.get $n)))"), "`select`"),
+        (function("(drop (f64.pow (local.get $x) (local.get $x)))"), "import"),
+        (function("i32.add $n, 1\ndrop"), "`local.get`"),
+        (function("(try_table (catch $oops) (call $tick))"), "`block`"),
+        (function("(call $use (i32.const 'ab'))"), "`(data"),
+        (function("(let (local $a i32) (nop))"), "draft"),
     ],
 )
 def test_a_habit_without_a_sure_fix_is_only_explained(fields, phrase):
@@ -336,3 +404,24 @@ def test_no_fix_loses_or_repeats_a_comment(body):
     text = module(function(body))
     for fixed in offered(text, ["quickfix"]).values():
         assert fixed.count("(; why ;)") == text.count("(; why ;)")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        function("(drop (i64.const $count))"),
+        function("(call $use (i32.not (local.get $n)))"),
+        function("if ($n < 1)\n  nop\nend"),
+        "(type $t (func i32 i32))",
+        "(func $g i32)",
+    ],
+)
+def test_a_fix_that_chooses_a_meaning_is_not_preferred(fields):
+    (error,) = errors(module(fields))
+    fixes = error.fixes + error.rewrites
+    assert fixes
+    assert not any(fix.is_preferred for fix in fixes)
+
+
+def test_no_message_names_the_instruction_that_stands_for_unread_text():
+    assert not any("(invalid)" in error.message for error in errors("(func $f $g(1))"))

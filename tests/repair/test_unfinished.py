@@ -1,5 +1,8 @@
 """Code that is not finished is not wrong, and being valid afterwards is no evidence."""
 
+import re
+from textwrap import indent
+
 import pytest
 
 from tests.support.actions import errors
@@ -58,6 +61,17 @@ def test_a_loop_that_is_being_typed_lacks_only_the_end_of_its_innermost_opener(t
         ("(func $f (result i32) unreachable) (func\n  call $f\n«)»", "too-many-values"),
         ("(func (result i64)\n  i32.const 1\n«)»\n(; the next ;)\n(func)", "type-mismatch"),
         ("(func (result f32)\n  (local i32)\n  local.get 0\n«)»", "type-mismatch"),
+        ("(func (param i32) (result i32)\n  local.get 0\n  local.get 0\n«)»", "too-many-values"),
+        (
+            "(func (result f64)\n  i32.const 1\n  nop\n  f64.const 1\n  f64.const 2\n«)»",
+            "too-many-values",
+        ),
+        ("(memory 1) (func (loop\n  (memory.grow (i32.const 1))\n  (nop)\n«)»)", "too-many-values"),
+        (
+            "(func (param i32)\n  local.get 0\n  «if» (result i32)\n    i32.const 1\n)",
+            "missing-end",
+        ),
+        ("(func\n  block «block» block\n    nop\n  end\n    nop\n)", "missing-end"),
         ("(func (param $long i32)\n  local.get $long\n  local.get «$l»\n)", "unknown-local"),
         ("(func\n  (block\n    (drop «(i32.add» (i32.const 1)\n", "unclosed-paren"),
         ("(func (param i32)\n  («if» (i32.eqz (local.get 0))\n  )\n)", "missing-then"),
@@ -141,3 +155,49 @@ def test_what_is_known_is_never_changed():
         (error,) = errors(f"{known} {code}")
         assert error.fixes
         assert all(edit.start >= len(known) for fix in error.fixes for edit in fix.edits)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        # Operands are indented under what takes them.
+        "loop\n    local.get 0\n  call $f\n    local.get 0\n  br_if 0\n«end\n»"
+        "  i32.const 0\ncall $f",
+        "block\nloop\n  local.get 0\n  br_if 1\n  br 0\nend\n«end\n»nop",
+        "loop\nnop\nlocal.get 0\nbr_if 0\n«end\n»nop",
+        "local.get 0\nif return« end»\nnop\nnop",
+    ],
+)
+def test_a_missing_end_is_placed_without_a_plain_indentation(body):
+    marked = "(func $f (param i32)\n" + indent(body, "  ") + ")"
+    text = re.sub(r"«[^»]*»", "", marked)
+    (error,) = errors(text)
+    assert fixed(text, error).split() == re.sub("[«»]", "", marked).split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '(import "a" "b" (func (result f64))) (func (result i32) (i32.eqz (call 0)))',
+        '(func (export "f") (param i32) (result f64) (f64.sqrt (local.get 0)))',
+        "(func (param i32) (block br_if 0 nop))",
+        "(func (param i32) (local.set 0 (local.get 0) (i32.const 4)))",
+        "(func $g (result i32) unreachable) (func (call $g) (call $g))",
+    ],
+)
+def test_the_first_fix_keeps_the_hosts_types_and_the_authors_code(text):
+    (error,) = errors(text)
+    assert all(edit.start == edit.end for edit in error.fixes[0].edits)
+    assert "unreachable" not in error.fixes[0].title
+
+
+@pytest.mark.parametrize("entry", ['(export "_start" (func $f))', "(start $f)"])
+def test_an_entry_is_never_advised_to_declare_a_result(entry):
+    (error,) = errors(f"{entry} (func $f (local i32)\n  i32.const 1\n)")
+    assert "has no result" in error.message
+    assert "declare" not in error.message
+
+
+def test_an_empty_arm_keeps_its_result():
+    (error,) = errors("(func (drop (if (result i32) (i32.const 1) (then) (else (i32.const 1)))))")
+    assert all(edit.start == edit.end for fix in error.fixes for edit in fix.edits)

@@ -124,8 +124,8 @@ def _other_results(
         return
     header = header_of_construct(scene, code, code.label_of(position))
     types = tuple(value.type for value in stack)
-    if header is None or len(code.instrs) == 1:  # an empty body says nothing of its results
-        return
+    if header is None or (is_end and not code.before(position, 1) and not stack):
+        return  # an empty body says nothing of its results
     declared = header.signature.results
     if not is_end:
         types = types if instr.op in (ops.BR, ops.RETURN) else types[:-1]
@@ -153,7 +153,9 @@ def _returns_a_value(code: Code, besides: int) -> bool:
 
 def _without_result(scene: Scene, code: Code) -> Iterator[Candidate]:
     opener = code.starting_at(scene.start)
-    if opener is not None and (header := header_of_construct(scene, code, opener)):
+    if opener is None or code.instrs[opener + 1].op.closes:
+        return
+    if header := header_of_construct(scene, code, opener):
         yield from header.with_results(header.signature.params, Slip.RESULT_EXTRA)
 
 

@@ -230,6 +230,7 @@ class Sign:
     PARAMETER_NOT_USED_YET = Weight(-WEAK, "nothing uses a parameter")
     ENDS_WITH_A_FETCH = Weight(-FAIR, "flat code ends by fetching a value")
     STATEMENT_MAY_GO_ON = Weight(NEUTRAL, "no parentheses show that the last statement is whole")
+    LOOP_NOT_REPEATED_YET = Weight(NEUTRAL, "nothing branches to the loop that the code stops in")
     BODY_NOT_INDENTED = Weight(FAIR, "the indentation does not show that a body goes on")
     SEVERAL_VALUES_WAIT = Weight(-WEAK, "several values are left over")
     CLOSER_STANDS_APART = Weight(NEUTRAL, "the `)` is on a line of its own, below where one types")

@@ -45,7 +45,7 @@ def propose(scene: Scene) -> Iterator[Candidate]:
             yield from _spaces(scene, node)
     if scene.error.code in SYNTAX_CODES and before:
         yield from _quotes(scene, parent)
-        yield from _own_clauses(parent)
+        yield from _own_clauses(scene, parent)
         yield from _stray(scene, path)
 
 
@@ -105,8 +105,8 @@ def _quotes(scene: Scene, parent: Node) -> Iterator[Candidate]:
     )
 
 
-def _own_clauses(parent: Node) -> Iterator[Candidate]:
-    """Proposes a clause for each name, as for `(param $a i32 $b i32)`."""
+def _own_clauses(scene: Scene, parent: Node) -> Iterator[Candidate]:
+    """Proposes a clause for each name, as for `(param $a i32 $b i32)` and `(local $a $b i32)`."""
     if parent.keyword not in ("param", "local", "field"):
         return
     words = parent.children[1:]
@@ -115,6 +115,9 @@ def _own_clauses(parent: Node) -> Iterator[Candidate]:
         for position, (before, node) in enumerate(pairwise(words))
         if node.kind == Token.ID or (position and words[position - 1].kind == Token.ID)
     ]
+    if len(words) > 2 and all(word.kind == Token.ID for word in words[:-1]):
+        shared = f" {scene.source.of(words[-1])}) ({parent.keyword}"
+        edits = [Edit(word.end, word.end, shared) for word in words[:-2]]
     if edits:
         yield Candidate(
             f"Give each its own `({parent.keyword} …)`",

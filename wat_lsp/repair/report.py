@@ -103,7 +103,8 @@ def _end_of_unfinished(error: Diagnostic, findings: list[Finding]) -> Span | Non
     if rest is None or rest.candidate.place is None:
         return None
     is_apart = rest.evidence.has(Sign.CLOSER_STANDS_APART)
-    if is_apart and rest.evidence.has(Sign.STATEMENT_MAY_GO_ON):
+    goes_on = map(rest.evidence.has, (Sign.STATEMENT_MAY_GO_ON, Sign.LOOP_NOT_REPEATED_YET))
+    if is_apart and any(goes_on):
         return rest.place
     if not rest.rivals(best):
         return None

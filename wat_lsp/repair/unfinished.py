@@ -3,6 +3,7 @@
 A function's *tail* is the run of `)` that ends it, which an editor adds before the code is there.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Final
 
@@ -24,6 +25,7 @@ from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.source import FILE_START
 
 _LONGEST_TAIL: Final = 2_000
+_TAKES_WHAT_WAITS: Final = re.compile(r"\n[ \t]*(?:drop|if|local\.set|\(drop\))(?!\w)")
 
 
 def propose(scene: Scene) -> Iterator[Candidate]:
@@ -123,19 +125,35 @@ def _signs_of_more_to_come(scene: Scene, code: Code, end: int) -> Evidence:
         op = code.instrs[last].op
         is_fetch = op.is_literal or op is ops.LOCAL_GET or op is ops.GLOBAL_GET
         signs += Sign.ENDS_WITH_A_FETCH.when(is_fetch and not code.is_folded(last))
-    oldest = min((value.source for value in code.stack(end)), default=end)
-    later = code.before(end, end - oldest)
-    is_passed = any(at > oldest and not code.pushes(at) for at in later)
-    signs += Sign.CODE_AFTER_THE_VALUE.when(is_passed)
-    signs += Sign.STATEMENT_MAY_GO_ON.when(not is_passed and _leaves_values_waiting(code))
+    stack = code.stack(end)
+    oldest = min((value.source for value in stack), default=end)
+    statements = (at for at in code.before(end, end - oldest) if not code.pushes(at))
+    statement = next(statements, -1)
+    signs += Sign.CODE_AFTER_THE_VALUE.when(statement > oldest)
+    waiting = sum(value.source > statement for value in stack)
+    is_in_progress = statement < oldest or waiting > len(scene.mismatch.expected)
+    may_go_on = is_in_progress and _leaves_values_waiting(scene, code)
+    signs += Sign.STATEMENT_MAY_GO_ON.when(may_go_on)
+    signs += Sign.LOOP_NOT_REPEATED_YET.when(_is_in_open_loop(code, end))
     surplus = len(scene.mismatch.found) - len(scene.mismatch.expected)
     signs += Sign.SEVERAL_VALUES_WAIT.when(surplus > 1)
     return signs + Sign.CLOSER_STANDS_APART.when(code.source.starts_line(code.start(end)))
 
 
-def _leaves_values_waiting(code: Code) -> bool:
-    """Returns whether a function has flat code, or code that takes its operands from before it."""
-    return any(
+def _is_in_open_loop(code: Code, end: int) -> bool:
+    """Returns whether a place is in a loop that nothing branches to."""
+    loops = {at for at in code.around(end)[:-1] if code.instrs[at].op is ops.LOOP}
+    for at in range(min(loops, default=end), end):
+        if code.instrs[at].op.imm == Imm.LABELS:
+            return False
+        if code.instrs[at].op.imm == Imm.LABEL:
+            loops.discard(code.label_of(at))
+    return bool(loops)
+
+
+def _leaves_values_waiting(scene: Scene, code: Code) -> bool:
+    """Returns whether the author writes flat code, or code that takes operands from before it."""
+    return bool(_TAKES_WHAT_WAITS.search(scene.surroundings)) or any(
         not code.is_folded(at) or (instr.effect.params and not code.operands(at))
         for at, instr in enumerate(code.instrs)
         if not (instr.op.closes or instr.op.divides)

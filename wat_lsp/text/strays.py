@@ -62,6 +62,20 @@ def pass_punctuation(reader: Reader) -> bool:
     return True
 
 
+def split_at_comma(reader: Reader, keyword: str, message: str) -> bool:
+    """Rewords the error of the comma in `(param $a i32, $b i32)`, if the reader is after one."""
+    last = reader.diagnostics[-1] if reader.diagnostics else None
+    if last is None or reader.text[last.span.relative_start : reader.start].rstrip() != ",":
+        return False
+    start, end = last.span.relative_start, last.span.relative_end
+    reader.diagnostics.pop()
+    edits = [Edit(start, end, ")")]
+    edits.append(Edit(reader.start, reader.start, f"{' ' * (end == reader.start)}({keyword} "))
+    title = f"Start another `({keyword} …)`"
+    reader.report("unexpected-token", start, end, message).read_as(title, edits)
+    return True
+
+
 def pass_strays(reader: Reader, clauses: tuple[str, ...]) -> bool:
     """Reports and passes a few tokens that are no code, if one of the clauses follows them."""
     end = _run_end(reader, clauses, False)

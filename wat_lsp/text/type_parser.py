@@ -15,6 +15,7 @@ from wat_lsp.text.strays import (
     pass_punctuation,
     pass_strays,
     report_late_name,
+    split_at_comma,
     take_bare_params,
     take_bare_result,
     take_odd_name,
@@ -77,8 +78,9 @@ def bindings(reader: Reader, into: list[Binding], keyword: str) -> None:
             if not (named and is_followed_by_type(reader)) and not at_type(reader):
                 close_clause(reader)
                 return
-            reader.report_token("unexpected-token", one_value_each(keyword))
-            reported = True
+            if not (named and split_at_comma(reader, keyword, one_value_each(keyword))):
+                reader.report_token("unexpected-token", one_value_each(keyword))
+                reported = True
         binding = Binding(reader.take_new_name(), UNKNOWN, reader.span_from(start))
         into.append(binding)
         binding.type = sole_type(reader) if named else listed_type(reader)

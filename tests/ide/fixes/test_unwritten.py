@@ -31,6 +31,11 @@ def first_fix(text):
             f"{PAIR} (local.set $b (call $new (call $new (f64.const 1)))))",
             " (param f64) (result f64)",
         ),
+        (
+            f"{PAIR} (call $new (i32.const 1) (local.get $a) (local.get $a)))",
+            " (param i32) (param $a i32) (param i32)",
+        ),
+        (f"{PAIR} local.get $b local.get $a i32.eqz call $new)", " (param $b f64) (param i32)"),
         ("(func (result i32 i64) (return_call $new))", " (result i32 i64)"),
         (
             "(func $a (call $new (ref.null i31))) (func $b (call $new (ref.null eq)))",
@@ -65,6 +70,11 @@ def test_a_function_follows_its_caller_unless_an_index_would_shift():
             "(func (result (ref eq)) (global.get $g))",
             "(global $g (ref eq) (ref.i31 (i32.const 0)))",
         ),
+        ("(func (local $g i32) (local.set $g (global.get $g)))", "(global $g i32 (i32.const 0))"),
+        (
+            "(type $s (struct (field (ref i31)))) (func (result (ref $s)) (global.get $g))",
+            "(global $g (ref $s) (struct.new $s (ref.i31 (i32.const 0))))",
+        ),
         ("(func (drop (memory.size)))", "(memory 1)"),
         ('(func (drop (memory.size))) (export "m" (memory $m))', "(memory $m 1)"),
         ('(data (i32.const 65536) "a")', "(memory 2)"),
@@ -78,3 +88,17 @@ def test_a_global_or_a_memory_fits_its_uses(text, field):
 def test_a_name_that_resembles_just_one_other_is_a_typo():
     (error,) = errors("(func $print) (func (call $pritn))")
     assert error.fixes[0].is_preferred
+
+
+@pytest.mark.parametrize(
+    ("written", "new"),
+    [("get_x_of", "get_y_of"), ("set_key", "get_key"), ("BLIT_1BPP", "BLIT_2BPP"), ("a", "A")],
+)
+def test_a_name_that_differs_by_a_meaningful_part_is_not_written_yet(written, new):
+    assert f"(func ${new}" in first_fix(f"(func ${written}) (func (call ${written}) (call ${new}))")
+
+
+@pytest.mark.parametrize(("meant", "typo"), [("g", "gg"), ("zero", "zerg"), ("get_x", "gte_x")])
+def test_a_stumble_is_a_typo_even_in_a_short_name(meant, typo):
+    (error,) = errors(f"(func ${meant}) (func (call ${meant}) (call ${typo}))")
+    assert error.fixes[0].title == f"Change to `${meant}`"

@@ -40,16 +40,17 @@ def call_as_in_c(spot: Spot) -> Iterator[Candidate]:
 
 
 def indirect_call_by_name(spot: Spot) -> Iterator[Candidate]:
-    """Recognizes `call_indirect $function`."""
+    """Recognizes `call_indirect $function` and `call_ref $function`."""
     call, spaces = spot.previous, spot.scene.analysis.scope.spaces
-    if not (call.word and call.op and call.op.imm == Imm.INDIRECT and spot.has_error):
+    if not (call.word and call.op and call.op.calls and call.op.imm != Imm.FUNC and spot.has_error):
         return
     if spot.text[1:] in spaces[Space.FUNC].indices:
-        direct = call.word.removesuffix("_indirect")
+        direct = call.word.rpartition("_")[0]
         clauses = takewhile(lambda one: one.keyword in SIGNATURE_CLAUSES, spot.later)
         edits = [call.becomes(direct), *(clause.becomes("") for clause in clauses)]
         message = f"`{call.word}` takes no function's name"
-        advice = f"its last operand is the number of a slot, and `{direct}` goes by a name"
+        callee = "the number of a slot" if call.op.imm == Imm.INDIRECT else "a reference"
+        advice = f"its last operand is {callee}, and `{direct}` goes by a name"
         found = habit(spot.range, message, advice, f"Change to `{direct}`", edits, is_sure=False)
         yield replace(found, may_reveal=False)
         yield replace(habit(spot.range, message, advice), in_hand=(spot.range,))

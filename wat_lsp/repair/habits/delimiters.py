@@ -6,7 +6,13 @@ from typing import Final
 
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
-from wat_lsp.repair.habits.constructs import closer_of, flat_openers, head_end, is_closer
+from wat_lsp.repair.habits.constructs import (
+    closer_of,
+    flat_openers,
+    head_end,
+    is_chained_if,
+    is_closer,
+)
 from wat_lsp.repair.habits.spot import Spot, habit
 
 _CONSTRUCTS: Final = ("if", "loop", "block", "try", "try_table", "while", "for")
@@ -71,6 +77,7 @@ def braces(spot: Spot) -> Iterator[Candidate]:
     opener = next(reversed(flat_openers(spot)), spot.child(-1))
     is_flat = spot.previous.word == "else" or (opener and spot in head_end(opener).rest_of_line)
     is_flat = is_flat or (opener and head_end(opener).next is spot)
+    is_flat = is_flat or is_chained_if(spot.previous.previous)
     ends = is_flat and closer.next.word not in ("else", "end")
     edits = [spot.becomes(""), closer.becomes("end" if ends else "")]
     advice = _ENDS_FLAT if is_flat else _ENDS_FOLDED

@@ -15,7 +15,7 @@ from wat_lsp.wasm.instructions import OPS, Imm
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import VALUE_TYPES
 
-_BARE_NAME: Final = re.compile(r"[%@]?([A-Za-z_][\w-]*)", re.ASCII)
+_BARE_NAME: Final = re.compile(r"[%@:]?([A-Za-z_][\w-]*)", re.ASCII)
 _DEFINED_BY: Final = {"param": "func", "result": "func", "field": "struct"}
 
 

@@ -22,8 +22,9 @@ from wat_lsp.repair.habits.constructs import (
 )
 from wat_lsp.repair.habits.loops import loop_labels, move_condition
 from wat_lsp.repair.habits.operands import as_condition
-from wat_lsp.repair.habits.spot import Spot, habit
-from wat_lsp.text.keywords import CATCH_CLAUSES, FUNCTION_CLAUSES, OPENERS
+from wat_lsp.repair.habits.spot import Spot, habit, lesson_up_to
+from wat_lsp.text.keywords import BODIES, CATCH_CLAUSES, FUNCTION_CLAUSES, OPENERS
+from wat_lsp.wasm.spaces import Space
 
 _WITH_COLON: Final = re.compile(r"[$.]?([A-Za-z_][\w.-]*):", re.ASCII)
 _IF_ZERO: Final = ("br_unless", "br_if_not", "br_ifnot", "br_if_eqz", "brz", "jz", "beqz")
@@ -83,6 +84,8 @@ def _jumps_to(mark: Spot, name: str) -> tuple[list[Spot], list[Edit]]:
     uses = [one for one in uses if one.text.lstrip("$.") == name and _is_target(one)]
     edits = [one.becomes(f"${name}") for one in uses if not one.is_name]
     jumps = [one.previous for one in uses if one.previous.word in JUMPS]
+    for one in uses:
+        edits += [edit for found in branch_if_zero(one.previous) for edit in found.edits]
     return uses, edits + [jump.becomes(JUMPS[jump.word]) for jump in jumps]
 
 
@@ -161,6 +164,22 @@ def late_catch(clause: Spot) -> Iterator[Candidate]:
             edits += [clause.scene.source.remove(*one.range) for one in late]
             yield habit(clause.child(0).range, message, advice, "Move it up", edits)
         yield habit(clause.child(0).range, message, advice)
+
+
+def miswritten_catch(clause: Spot) -> Iterator[Candidate]:
+    """Recognizes a catch clause whose label is left out, or comes before its tag."""
+    first, second = clause.child(1), clause.child(2)
+    is_in_table = clause.parent.keyword == "try_table" or clause.parent.keyword in BODIES
+    if clause.keyword not in ("catch", "catch_ref") or not (is_in_table and first.is_name):
+        return
+    tags = clause.scene.analysis.scope.spaces[Space.TAG].indices
+    if not second:
+        advice = "it names a `block` around the `try_table`, after which the handler's code stands"
+        found = lesson_up_to(clause.end, clause.child(0).range, "this clause has no label", advice)
+        yield from [found] if clause.has_error else []
+    elif second.text[1:] in tags and first.text[1:] not in tags:
+        edits = clause.scene.source.exchange(first.range, second.range)
+        yield habit(first.range, "the tag comes before the label", "", "Swap them", edits)
 
 
 def break_or_continue(spot: Spot) -> Iterator[Candidate]:

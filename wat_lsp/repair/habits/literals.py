@@ -28,6 +28,7 @@ _ARITHMETIC: Final[dict[str, Callable[[int, int], int]]] = {
     "<<": lambda value, bits: value << min(bits, 64),
 }  # fmt: skip
 _TWO_TERMS: Final = re.compile(r"(\S+?) ?(<<|[-+*|]) ?(\$?\w\S*)")
+_BYTES: Final = re.compile(r"([0-9]{1,9})([kmg])i?b?")
 _AS_ITS_CODE: Final = "a character is written as its number"
 
 
@@ -166,6 +167,12 @@ def size(spot: Spot) -> Iterator[Candidate]:
     """Recognizes a name or arithmetic as the size of a memory or a table."""
     if spot.parent.keyword in ("memory", "table") and spot.word and spot.has_error:
         yield from _as_number(spot.scene, spot.range, "a size is a number", "")
+        if spot.parent.keyword == "memory" and (found := _BYTES.fullmatch(spot.word)):
+            kibibytes = int(found[1]) << 10 * "kmg".index(found[2])
+            pages = str(-(-kibibytes // 64))
+            message = "a memory's size is a number of pages"
+            edits = [spot.becomes(pages)]
+            yield habit(spot.range, message, "a page has 64 KiB", f"Change to `{pages}`", edits)
 
 
 def offset(spot: Spot) -> Iterator[Candidate]:

@@ -15,6 +15,7 @@ from wat_lsp.repair.habits.constructs import (
     flat_openers,
     head_end,
     is_chained_if,
+    is_infix,
     is_label,
     is_trailing_if,
     openers_around,
@@ -78,15 +79,15 @@ def _test_first(form: Spot) -> list[Edit]:
     is_for = form.keyword == "for"
     test, step = form.child(1 + is_for), form.child(3 if is_for else -1)
     has_body = form.child(4 if is_for else 2)
-    if not (test.is_list and test.op and has_body) or (
-        is_for and not (form.child(1).op and step.op)
-    ):
+    code = as_condition(test) if test.is_list and (test.op or is_infix(test)) else ""
+    if not (code and has_body) or (is_for and not (form.child(1).op and step.op)):
         return []
     done, again = loop_labels(form.child(0))
     source = form.scene.source
     last = form.last_child
     start = f"(block {done} (loop {again} (br_if {done} (i32.eqz "
     edits = [Edit(form.start, form.child(1).start, ""), test.prefixed(start), test.suffixed("))")]
+    edits += [test.becomes(code)] if is_infix(test) else []
     if source.remarks(form.start, form.child(1).start):
         return []
     ending = [step.text] * is_for + [f"(br {again})"]
@@ -129,10 +130,13 @@ def _flat_test_last(opener: Spot) -> list[Edit]:
     test = condition_after(word) if word else []
     if not test or not _code_of(test) or counts_depths(opener.later):
         return []
+    body = opener.later[: word.index - opener.index]
+    if any(one.word in ("break", "continue") for part in body for one in part.walk()):
+        return []
     again, source = loop_labels(opener)[1], opener.scene.source
     ending = [_code_of(test), *["i32.eqz"] * (word.word == "until"), f"br_if {again}"]
     lines = source.style.unit + source.separator(opener.start, deeper=True).join(ending)
-    first = word.previous if word.before_on_line.word == "}" else word
+    first = word.previous if word.before_on_line.word in ("}", "loop") else word
     edits = [Edit(first.start, test[-1].end, f"{lines}{source.separator(opener.start)}end")]
     edits += [opener.next.becomes("")] if opener.next.word == "{" else []
     return [opener.becomes(f"loop {again}"), *edits]
@@ -189,6 +193,23 @@ def _is_only_a_variable(name: Spot) -> bool:
     return not any(
         one.text == name.text and is_label(one) for later in name.later for one in later.walk()
     )
+
+
+def arms_without_then(spot: Spot) -> Iterator[Candidate]:
+    """Recognizes `(if TEST A else B)` and `(if TEST { A } else { B })`."""
+    test = head_end(spot).next
+    words = [one for one in test.later if one.word] if spot.is_keyword and test.is_list else []
+    shape = " ".join(one.word for one in words)
+    if shape in ("{ }", "{ } else { }"):
+        texts = ["(then", ")", "(else", "", ")"]
+        edits = [word.becomes(text) for word, text in zip(words, texts, strict=False)]
+    elif shape == "else" and test.next.op and test.next is not words[0] and words[0].next:
+        edits = [test.next.prefixed("(then "), words[0].previous.suffixed(")")]
+        edits += [words[0].prefixed("("), spot.parent.last_child.suffixed(")")]
+    else:
+        return
+    message = "the arms of a folded `if` belong in `(then …)` and `(else …)`"
+    yield habit(words[0].range, message, "", "Fold the arms", edits)
 
 
 def bare_else(spot: Spot) -> Iterator[Candidate]:

@@ -1,5 +1,6 @@
 """Operands, operators and assignments where other languages put them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final
@@ -8,7 +9,7 @@ from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.habits.constructs import OPERATORS, is_infix
-from wat_lsp.repair.habits.spot import Spot, habit
+from wat_lsp.repair.habits.spot import Spot, habit, lesson_up_to
 from wat_lsp.repair.scene import Scene
 from wat_lsp.repair.vocabulary import meant_instructions
 from wat_lsp.repair.words import getter_of, type_of
@@ -19,6 +20,7 @@ from wat_lsp.wasm.instructions import OPS, Imm
 from wat_lsp.wasm.types import I32, ValType
 
 _BY_INDEX: Final = (Imm.LOCAL, Imm.GLOBAL, Imm.FUNC, Imm.LABEL)
+_UPDATES: Final = {"+=": "add", "-=": "sub", "*=": "mul"}
 _KEEP_IN_A_LOCAL: Final = "keep a value with `local.tee`, and get it again with `local.get`"
 _CHOOSE: Final = "`br_table` chooses among the labels of nested blocks"
 _NO_SUCH_THING: Final = {
@@ -27,6 +29,17 @@ _NO_SUCH_THING: Final = {
     "swap": "put the values in locals, and get them in the other order",
     "rot": "put the values in locals, and get them in another order",
     "switch": _CHOOSE,
+    "mov": "there are no registers: `local.get` pushes a value, and `local.set` stores one",
+    "cmp": "a comparison such as `i32.lt_s` leaves 1 or 0, for an `if` or a `br_if`",
+}
+# Each of these names is near that of an instruction which does something else.
+_ARITHMETIC_LACKING: Final = {
+    r"i(32|64)\.neg": "subtract the value from zero",
+    r"i(32|64)\.(abs|min|max)(_[su])?": "compare, and choose the value with `select`",
+    r"i(32|64)\.sqrt": "convert the value to f64, and use `f64.sqrt`",
+    r"[if](32|64)\.(inc|dec)": "add or subtract a constant 1",
+    r"f(32|64)\.(rem|mod)": "compute `a - b * trunc(a / b)`, or import a function",
+    r"[if](32|64)\.(pow|exp|log|ln|sin|cos|tan|atan2?)": "import a function for it, or write one",
 }
 
 
@@ -150,11 +163,12 @@ def word_as_operand(scene: Scene, word: str, type: ValType | str) -> str:
 
 
 def assignment(spot: Spot) -> Iterator[Candidate]:
-    """Recognizes `$x = value`, `$x++` and `$x--`."""
+    """Recognizes `$x = value`, `$x += value`, `$x++` and `$x--`."""
     step = {"++": "add", "--": "sub"}.get(spot.word[-2:])
     name = spot.text[:-2] if step else spot.text
     value = spot.child(-1) if step else spot.next_on_line.next_on_line
-    if not spot.is_name or not (step or (value and spot.next.word in ("=", ":="))):
+    operation = step or _UPDATES.get(spot.next.word)
+    if not spot.is_name or not (step or (value and (operation or spot.next.word in ("=", ":=")))):
         return
     getter = getter_of(spot.scene, name)
     last = value or spot
@@ -163,8 +177,9 @@ def assignment(spot: Spot) -> Iterator[Candidate]:
     setter = getter.replace("get", "set")
     whole = spot.parent.range if spot.is_keyword and not last.next else (spot.start, last.end)
     for type in spot.scene.number_types:
-        stepped = f"({type}.{step} ({getter} {name}) ({type}.const 1))"
-        if operand := stepped if step else as_operand(value, type):
+        if operand := f"({type}.const 1)" if step else as_operand(value, type):
+            if operation:
+                operand = f"({type}.{operation} ({getter} {name}) {operand})"
             written = f"({setter} {name} {operand})"
             edits = [spot.scene.source.replace(*whole, written)]
             message = f"there is no {quote(spot.word[-2:] if step else spot.next.text)}"
@@ -178,3 +193,33 @@ def missing_instruction(spot: Spot) -> Iterator[Candidate]:
     is_table = spot.word == "switch" and not any(one.keyword == "case" for one in spot.later)
     if spot.word in _NO_SUCH_THING and not is_table:
         yield habit(spot.range, f"there is no {quote(spot.text)}", _NO_SUCH_THING[spot.word])
+
+
+def missing_arithmetic(spot: Spot) -> Iterator[Candidate]:
+    """Recognizes `i32.neg`, `i32.not`, `f64.pow` and their like."""
+    if spot.op:
+        return
+    message = f"there is no {quote(spot.text)}"
+    if spot.word in ("i32.not", "i64.not"):
+        test = f"{spot.word[:3]}.eqz"
+        advice = f"`{test}` negates a condition, and an `xor` with -1 inverts the bits"
+        edits = [spot.becomes(test)]
+        yield habit(spot.range, message, advice, f"Change to `{test}`", edits, is_sure=False)
+    for pattern, advice in _ARITHMETIC_LACKING.items():
+        if re.fullmatch(pattern, spot.word):
+            yield habit(spot.range, message, advice)
+
+
+def operands_with_commas(spot: Spot) -> Iterator[Candidate]:
+    """Recognizes `i32.add $a, 1`, as an assembler writes it."""
+    rest = spot.rest_of_line
+    is_plain = spot.op and spot.op.imm == Imm.NONE and not spot.is_keyword and spot.word
+    if (
+        is_plain
+        and len(rest) > 1
+        and rest[0].word.endswith(",")
+        and not any(one.op for one in rest)
+    ):
+        message = "a flat instruction takes no operands after it"
+        advice = "push each before it, as with `local.get` or `i32.const`"
+        yield lesson_up_to(rest[-1].end, spot.range, message, advice)

@@ -42,6 +42,7 @@ _OF_STRUCTURE: Final[dict[Recognizer, str]] = {
     labels.label_statement: "label$",
     labels.condition_after_branch: "if$",
     loops.mixed_if: "if$",
+    loops.arms_without_then: "if$",
     loops.bare_else: "else$",
     loops.condition_last: "if$",
     delimiters.braces: r"\{",
@@ -54,6 +55,7 @@ _OF_STRUCTURE: Final[dict[Recognizer, str]] = {
 _OF_ONE_PLACE: Final[dict[Recognizer, str]] = {
     labels.own_label_caught: r"\$",
     labels.late_catch: r"\(catch",
+    labels.miswritten_catch: r"\(catch",
     labels.branch_if_zero: "br_?[uiz]|jz|beqz",
     loops.arms_without_if: r"\(then$",
     calls.call_as_in_c: r"[$a-z_]",
@@ -63,7 +65,9 @@ _OF_ONE_PLACE: Final[dict[Recognizer, str]] = {
     operands.immediate_last: r"[$\d]|offset=|align=",
     operands.operator: r"[^\w$(]+$",
     operands.assignment: r"\$",
-    operands.missing_instruction: "dup|over|swap|rot|switch",
+    operands.missing_instruction: "dup|over|swap|rot|switch|mov|cmp",
+    operands.missing_arithmetic: r"[if](32|64)\.",
+    operands.operands_with_commas: r"\w+\.",
     literals.character: "['\"]",
     literals.string: "['\"]",
     literals.constant: "[^(]",
@@ -76,7 +80,7 @@ _OF_ONE_PLACE: Final[dict[Recognizer, str]] = {
     initializers.global_with_bare_value: r"\(global$",
     initializers.set_for_declaration: r"\(local.set$",
     keywords.capitals: "[a-z]",
-    keywords.names_without_dollar: r"[%@]?[a-z_][\w-]*$",
+    keywords.names_without_dollar: r"[%@:]?[a-z_][\w-]*$",
     keywords.in_segment: r"\((elem|data)$",
     keywords.in_type: r"\((type|sub|struct|func)$",
     keywords.in_table: r"\(table$",
@@ -174,12 +178,14 @@ def _may_be_a_habit(scene: Scene) -> bool:
         return "ref.func" in text and ("call_indirect" in text or scene.field.keyword == "elem")
     if code == "unknown-label":
         return "try_table" in text
+    if code == "unknown-tag":
+        return "(catch" in text
     if code == "unknown-table":
         return "call_indirect" in text
     spaces = scene.analysis.scope.spaces
     name = text[scene.start + 1 : scene.end]
     is_item = name in spaces[Space.DATA].indices or name in spaces[Space.FUNC].indices
-    return is_item and code in ("unknown-global", "unknown-local", "unknown-memory")
+    return is_item and code in ("unknown-global", "unknown-local", "unknown-memory", "unknown-type")
 
 
 def _for(spot: Spot, of_structure: bool) -> list[Recognizer]:

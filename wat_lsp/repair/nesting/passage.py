@@ -14,7 +14,7 @@ from wat_lsp.repair.nesting.marks import read_marks
 from wat_lsp.repair.nesting.readings import SLIP, Move, NestingSlip, Reading, Search
 from wat_lsp.repair.nesting.shapes import CORE, ELSE, END, UNKNOWN, Grammar
 from wat_lsp.repair.nesting.tail import gaps_at_tail, open_at_tail
-from wat_lsp.repair.nesting.walk import UNGRAMMATICAL, Trail, evidence_of
+from wat_lsp.repair.nesting.walk import UNGRAMMATICAL, Nest, Trail, evidence_of
 from wat_lsp.repair.nesting.wording import Wording
 from wat_lsp.repair.work import Work
 from wat_lsp.syntax.source import Range
@@ -92,6 +92,10 @@ def _ends_the_tail(search: Search, reading: Reading) -> bool:
     return all(slip.move == Move.ADD_END and slip.at >= search.tail for slip in reading.slips)
 
 
+def _may_get_an_else(nest: Nest) -> bool:
+    return nest.shape.name == "if" and nest.arms < 2 and nest.results != 0
+
+
 def _may_be_two(reading: Reading) -> bool:
     """Returns whether one slip of two edits leaves the text so odd that it may be two slips."""
     slip = reading.slips[0]
@@ -121,7 +125,7 @@ class _PassageSearch:
             return cost < UNGRAMMATICAL
         first = rival.slips[0]
         ends_earlier = first.move == Move.ADD_END and first.at < self._search.tail
-        return cost < rival.cost or (cost == rival.cost and ends_earlier)
+        return cost < rival.cost or (cost == rival.cost and (ends_earlier or bool(first.outer)))
 
     def is_level(self) -> bool:
         """Returns whether an open body is not indented, so that it may have ended at any line."""
@@ -212,12 +216,13 @@ class _PassageSearch:
         return wording
 
     def _in_hand(self) -> tuple[Range, ...]:
-        """Returns the tail, and the heads of the folded instructions that are open there."""
+        """Returns the tail, and the heads of what may still get operands or an arm there."""
         search, base = self._search, self._passage.start
         assert search is not None
         ranges = [(search.marks[search.tail - 1].end, search.marks[-1].end)]
         nests = open_at_tail(search)
-        ranges += [(nest.mark.start, nest.mark.end) for nest in nests if nest.holds_operands()]
+        heads = [one.mark for one in nests if one.holds_operands() or _may_get_an_else(one)]
+        ranges += [(mark.start, mark.end) for mark in heads]
         return tuple((start + base, end + base) for start, end in ranges) if nests else ()
 
     def _deletes(self, slip: NestingSlip) -> bool:
