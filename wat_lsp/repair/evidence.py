@@ -315,7 +315,6 @@ class Oddity:
     OPEN_HAS_A_KEYWORD = Weight(WEAK, "the `(` that goes has its keyword")
     OPEN_IS_CLOSED_AT_ONCE = Weight(FAIR, "the `(` that goes has its `)` just after it")
     BLOCK_ENDS_MID_LINE = Weight(FAIR, "a block would end in the middle of a line")
-    LOOP_ENDS_WITHOUT_BRANCH = Weight(WEAK, "a loop, or its block, would go on past its branch")
     NO_GAP_FOR_THE_END = Weight(WEAK, "nothing in the layout shows that a block ends here")
 
     # The text
@@ -325,6 +324,7 @@ class Oddity:
     STATEMENT_AS_OPERAND = Weight(STRONG, "an operand leaves no value")
     WRONG_HEIGHT = Weight(STRONG, "the stack has too many or too few values")
     DEAD_CODE = Weight(CLEAR, "code follows a branch that is always taken")
+    CODE_AFTER_THE_LOOP = Weight(FAIR, "a flat loop or its block goes on after the branch back")
     EMPTY_BLOCK = Weight(CLEAR, "a block or an arm is empty")
     PARTLY_FOLDED = Weight(FAIR, "a folded instruction has only some of its operands")
     NO_OPERANDS = Weight(WEAK, "a folded instruction has none of its operands")

@@ -12,7 +12,7 @@ from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import FAIR, HORIZON, MARGIN, Evidence, Oddity, Sign, Slip
 from wat_lsp.repair.nesting.marks import read_marks
 from wat_lsp.repair.nesting.readings import SLIP, Move, NestingSlip, Reading, Search
-from wat_lsp.repair.nesting.shapes import CORE, ELSE, END, UNKNOWN, Grammar
+from wat_lsp.repair.nesting.shapes import CORE, ELSE, END, MISSPELLED, UNKNOWN, Grammar
 from wat_lsp.repair.nesting.tail import gaps_at_tail, open_at_tail
 from wat_lsp.repair.nesting.walk import UNGRAMMATICAL, Nest, Trail, evidence_of
 from wat_lsp.repair.nesting.wording import Wording
@@ -69,7 +69,7 @@ def mend_nesting(passages: list[Passage]) -> Iterator[Candidate]:
             best = search, readings
     if alone.may_be_unfinished(best[1][0] if best else None):
         yield from alone.unfinished()
-        if not alone.is_level():
+        if not alone.is_level() or (best is not None and alone.closes_several(best[1][0])):
             return
     # Closing a line that is still being typed would only bring more errors to light.
     if best is not None and not any(slip.is_unfinished for slip in best[1][0].slips):
@@ -88,8 +88,17 @@ def _layout(trail: Trail) -> float:
     return sum(row.cost * count for row, count in evidence_of(trail).terms if row in _OF_LAYOUT)
 
 
-def _ends_the_tail(search: Search, reading: Reading) -> bool:
-    return all(slip.move == Move.ADD_END and slip.at >= search.tail for slip in reading.slips)
+def _lateness(search: Search, reading: Reading) -> int:
+    """Orders readings of the same cost: an `end` amid the code, in the tail, and before an `end`.
+
+    A body is likelier short, and one who is still typing it asks for no fix. An `end` that is
+    written closes the innermost construct.
+    """
+    first = reading.slips[0]
+    if any(slip.move != Move.ADD_END for slip in reading.slips):
+        return 0
+    is_before_end = (search.marks[first.at].shape or MISSPELLED).name == END.name
+    return 2 if is_before_end else 1 if first.at >= search.tail else 0
 
 
 def _may_get_an_else(nest: Nest) -> bool:
@@ -116,6 +125,8 @@ class _PassageSearch:
         search = self._search
         if search is None or search.surplus < 0 or not open_at_tail(search):
             return UNGRAMMATICAL
+        if not search.is_complete and search.cost_before_tail > SLIP:
+            return UNGRAMMATICAL  # the slip may be in the part that was not searched
         return search.cost_before_tail + SLIP
 
     def may_be_unfinished(self, rival: Reading | None) -> bool:
@@ -126,6 +137,14 @@ class _PassageSearch:
         first = rival.slips[0]
         ends_earlier = first.move == Move.ADD_END and first.at < self._search.tail
         return cost < rival.cost or (cost == rival.cost and (ends_earlier or bool(first.outer)))
+
+    def closes_several(self, reading: Reading) -> bool:
+        """Returns whether a reading only closes constructs, some of them in the tail."""
+        assert self._search is not None
+        slips = reading.slips
+        only_closes = all(slip.move in (Move.ADD_END, Move.ADD_CLOSE) for slip in slips)
+        is_several = len(slips) > 1 or bool(slips[0].outer)
+        return only_closes and is_several and slips[-1].at >= self._search.tail
 
     def is_level(self) -> bool:
         """Returns whether an open body is not indented, so that it may have ended at any line."""
@@ -166,8 +185,9 @@ class _PassageSearch:
         readings = search.readings(most_slips, most_steps, passage.symptom - passage.start)
         work.charge(min(search.steps - before, most_steps) * _CHARGE_FOR_A_STEP)
         readings = [one for one in readings if search.surplus or self._gain(one) >= _LEAST_GAIN]
-        readings.sort(key=lambda one: (one.cost, not _ends_the_tail(search, one)))
+        readings.sort(key=lambda one: (one.cost, _lateness(search, one)))
         self._has_readings = bool(readings)
+        work.ran_out = work.ran_out or not (readings or search.is_complete)
         return readings
 
     def candidates(self, readings: list[Reading]) -> Iterator[Candidate]:

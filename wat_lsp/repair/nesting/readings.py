@@ -292,9 +292,9 @@ class Search:
         return path.slips > 0 or at < last
 
     def _branch(self, path: _Path, at: int, paths: list[_Path], is_place: bool) -> None:
-        """Adds the paths that make an edit here. A missing arm shows only late."""
+        """Adds the paths that make an edit here."""
         mark, nest = self.marks[at], path.nest
-        if not (is_place or nest.shape.form == Form.BRANCHING):
+        if not (is_place or _may_show_late(nest, mark)):
             return
         if path.is_pending() or path.next > at or _is_hopeless(path, paths):
             return
@@ -418,6 +418,16 @@ class Search:
         paths.append(other)
 
 
+def _may_show_late(nest: Nest, mark: Mark) -> bool:
+    """Returns whether an arm or an `end` may be missing before a mark, though nothing is odd."""
+    if not nest.is_flat:
+        return nest.shape.form == Form.BRANCHING
+    is_level = mark.starts_line and mark.indent == nest.mark.indent
+    return is_level or (
+        nest.shape.form == Form.BRANCHING and (nest.results != 0 or mark.follows_gap)
+    )
+
+
 def _forgive_unfinished(
     path: _Path, slip: NestingSlip, last: Mark, cost: int, trail: Trail
 ) -> None:
@@ -487,10 +497,6 @@ def _weigh_place(path: _Path, marks: list[Mark], move: int, at: int) -> None:
         if at < mark.closer <= at + 2 and not marks[mark.closer].starts_line:
             path.note(Oddity.OPEN_IS_CLOSED_AT_ONCE)
     elif move == Move.ADD_CLOSE or move == Move.ADD_END:
-        if move == Move.ADD_END and _is_of_a_loop(path.nest, marks):
-            if _may_end_a_loop(path.nest, marks, at):
-                return
-            path.note(Oddity.LOOP_ENDS_WITHOUT_BRANCH)
         if mark.kind == Token.CLOSE:
             if move == Move.ADD_END and mark.indent == UNKNOWN and mark.starts_line:
                 path.note(Oddity.NO_GAP_FOR_THE_END)
@@ -501,33 +507,13 @@ def _weigh_place(path: _Path, marks: list[Mark], move: int, at: int) -> None:
                 path.note(Oddity.NO_GAP_FOR_THE_END)
 
 
-def _is_of_a_loop(nest: Nest, marks: list[Mark]) -> bool:
-    """Returns whether a construct is a loop, or a block that starts with one."""
-    if nest.shape.name != "block":
-        return nest.shape.name == "loop"
-    at = bisect_left(marks, nest.mark.start, key=_start_of) + (2 if nest.mark.label else 1)
-    return at < len(marks) and (marks[at].shape or MISSPELLED).name == "loop"
-
-
-def _may_end_a_loop(nest: Nest, marks: list[Mark], at: int) -> bool:
-    """Returns whether the code before a mark branches back, or ends a construct that may."""
-    at -= 1
-    while at > 0 and marks[at].shape is None and marks[at].kind != Token.CLOSE:
-        at -= 1
-    last = marks[marks[at].opener if marks[at].kind == Token.CLOSE else at]
-    shape = last.shape or MISSPELLED
-    if shape.form > Form.PLAIN:
-        return shape.form == Form.END or last.kind == Token.OPEN
-    is_back = shape.passes_values and last.label in (nest.mark.label, "0")
-    return nest.shape.name == "loop" and (is_back or nest.is_dead)
-
-
 def _shows_an_end(nest: Nest, marks: list[Mark], at: int) -> bool:
     """Returns whether a line is further left than the one before, or a flat body is over there."""
     mark = marks[at]
     if mark.indent != UNKNOWN and (not nest.is_flat or mark.indent != nest.child_indent):
         return True
-    return nest.is_flat and (nest.is_dead or (mark.shape or MISSPELLED).form == Form.END)
+    is_over = nest.is_dead or nest.has_looped
+    return nest.is_flat and (is_over or (mark.shape or MISSPELLED).form == Form.END)
 
 
 def _survivors(paths: list[_Path]) -> list[_Path]:

@@ -46,6 +46,7 @@ class Nest:
         self.child_indent = UNKNOWN
         self.last_child = Token.END  # OPEN if it was folded, KEYWORD if flat
         self.is_dead = False
+        self.has_looped = False  # it has just branched back, or is a block that holds just a loop
         self.outer_key = 0
 
     def copy(self) -> Nest:
@@ -58,6 +59,7 @@ class Nest:
         other.child_indent = self.child_indent
         other.last_child = self.last_child
         other.is_dead = self.is_dead
+        other.has_looped = self.has_looped
         other.outer_key = self.outer_key
         return other
 
@@ -66,6 +68,7 @@ class Nest:
         key = (self.outer_key * 8191 + self.mark.start * 2 + (1 if self.is_flat else 0)) & _MASK
         key = (key * 127 + self.values * 8 + self.arms * 2 + (1 if self.is_dead else 0)) & _MASK
         key = (key * 127 + self.child_indent + self.last_child * 32) & _MASK
+        key = key * 2 + (1 if self.has_looped else 0)
         most = self.reading.most
         counted = min(self.items, self.reading.least if most == MANY else most)
         return (key * 7 + self.results) * 5 + counted
@@ -199,7 +202,10 @@ class Walk:
     def _instruction(self, mark: Mark, shape: Shape, token: int) -> None:
         nest = self.nest
         self._end_items()
-        self._align_child(mark)
+        # Many write a flat statement on one line.
+        runs_on = not mark.starts_line and token == nest.last_child == Token.KEYWORD
+        if not runs_on:
+            self._align_child(mark)
         if nest.holds_operands():
             if nest.arms:
                 self.note(Oddity.UNGRAMMATICAL)
@@ -210,10 +216,13 @@ class Walk:
         else:
             if nest.is_dead and shape.name != "unreachable":
                 self.note(Oddity.DEAD_CODE)
-            if nest.last_child != Token.END and not mark.starts_line:
+            if nest.last_child != Token.END and not (mark.starts_line or runs_on):
                 self.note(Oddity.SHARES_A_LINE)
             if nest.last_child != Token.END and nest.last_child != token:
                 self.note(Oddity.FORMS_MIXED)
+            if nest.has_looped:
+                self.note(Oddity.CODE_AFTER_THE_LOOP)
+            nest.has_looped = nest.is_flat and _loops(nest, mark, shape)
         nest.is_dead = False
         nest.last_child = token
         if mark.label and shape.form == Form.PLAIN and not _is_in_scope(nest, mark.label):
@@ -251,16 +260,17 @@ class Walk:
         elif indent == UNKNOWN:
             nest.child_indent = 0
         elif indent != nest.child_indent:
+            is_first = nest.child_indent == UNKNOWN
             if indent <= nest.mark.indent:
                 # People break a long instruction's line without indenting the rest, and some
                 # write a flat block's whole body under its opener.
-                is_level_body = nest.is_flat and nest.child_indent == UNKNOWN
-                is_level_body = is_level_body and nest.last_child == Token.END
+                is_level_body = nest.is_flat and is_first and nest.last_child == Token.END
                 if indent < nest.mark.indent or not (
                     nest.shape.form == Form.PLAIN or is_level_body
                 ):
                     self.note(Oddity.OUTDENTED)
-            elif nest.child_indent != UNKNOWN:
+            elif not is_first and (nest.child_indent > nest.mark.indent or not nest.is_flat):
+                # A switch has its blocks under each other, and the code of its cases indented.
                 self.note(Oddity.MISALIGNED)
             if indent > nest.mark.indent or nest.child_indent <= nest.mark.indent:
                 nest.child_indent = indent
@@ -393,6 +403,14 @@ def _declare(parent: Nest, clause: Nest) -> None:
         if parent.parent is not None:
             parent.parent = parent.parent.copy()
             parent.parent.values = UNKNOWN
+
+
+def _loops(nest: Nest, mark: Mark, shape: Shape) -> bool:
+    """Returns whether an instruction is a loop's `br_if` back, or the loop that starts a block."""
+    if nest.shape.name == "block":
+        return shape.name == "loop" and nest.last_child == Token.END
+    is_back = mark.label == nest.mark.label or mark.label == "0"
+    return nest.shape.name == "loop" and shape.name == "br_if" and is_back
 
 
 def _has_its_operands(nest: Nest) -> bool:

@@ -10,7 +10,7 @@ from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import NO_EVIDENCE
 from wat_lsp.repair.nesting.marks import Mark
 from wat_lsp.repair.nesting.readings import Move, NestingSlip, Search
-from wat_lsp.repair.nesting.shapes import MISSPELLED, UNKNOWN, Form
+from wat_lsp.repair.nesting.shapes import UNKNOWN, Form
 from wat_lsp.repair.nesting.tail import Gap
 from wat_lsp.syntax.edits import LINE_BREAK, in_order, line_start
 from wat_lsp.syntax.source import Range, Source
@@ -70,9 +70,8 @@ class Wording:
         """Returns whether the layout shows where an `end` is missing: the next line is outside."""
         mark, opener = self._marks[slip.at], slip.opener
         previous = self._marks[slip.at - 1]
-        is_inside = opener.indent < previous.indent or opener.line == previous.line
         if mark.kind == Token.CLOSE:
-            return is_inside or (previous.shape or MISSPELLED).form == Form.END
+            return opener.indent < previous.indent or opener.line == previous.line
         return not mark.starts_line or UNKNOWN < mark.indent <= opener.indent < previous.indent
 
     def _candidate(self, slip: NestingSlip) -> Candidate:
