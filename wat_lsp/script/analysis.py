@@ -50,6 +50,8 @@ class LinkedFiles(Protocol):
     def tested(self) -> LinkedModule | None:
         """Returns the NAME.wat beside a NAME.wast, if there is one."""
 
+    def tested_component(self) -> Path | None: ...
+
     def module(self, name: str) -> LinkedModule | None: ...
 
     def module_names(self) -> list[str]: ...
@@ -218,9 +220,15 @@ class Script:
     def _link(self, nodes: list[Node]) -> None:
         members = [child for node in nodes if node.keyword == "script" for child in node.children]
         self.lacks_module = all(one.keyword not in DEFINITIONS for one in nodes + members)
-        is_whole = self._before is None
-        if self.lacks_module and is_whole and self._files and (found := self._files.tested()):
-            self.tested = self._file_command(found, nodes[0] if nodes else Node(Token.END, 0, 0))
+        if not (self.lacks_module and self._before is None and self._files):
+            return
+        first = nodes[0] if nodes else Node(Token.END, 0, 0)
+        if found := self._files.tested():
+            self.tested = self._file_command(found, first)
+        elif path := self._files.tested_component():
+            self.tested = Command(first, "component")
+            self.tested.is_about_component, self.tested.component_path = True, path
+        if self.tested:
             self._latest_module = self._latest_instance = self.tested
 
     def _commands(self, nodes: list[Node]) -> None:

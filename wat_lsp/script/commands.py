@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import Final
 
 from wat_lsp.diagnostics.record import Diagnostic
@@ -51,6 +52,7 @@ class Command:
             False  # then only a run compares its values with the export's type
         )
         self.why_unchecked = ""  # if Wasmtime has given no verdict on its component
+        self.component_path: Path | None = None  # if it stands for a component in another file
         self.action: ScriptAction | None = None
         self.thread: Node | None = None  # that it stands in
 
@@ -65,6 +67,13 @@ class Command:
     def is_file(self) -> bool:
         """Whether it stands for the module of another file, and is not written in the script."""
         return self.module is not None and self.module.linked is not None
+
+    @property
+    def file_name(self) -> str:
+        """The name of the file that it stands for, be that a module or a component."""
+        if self.component_path:
+            return self.component_path.name
+        return self.module.file_name if self.module else ""
 
     @property
     def is_assertion(self) -> bool:

@@ -248,6 +248,7 @@ class DocumentCopy(NamedTuple):
     path: Path | None = None
     linked: Mapping[Path, str] = {}  # the module that a script tests, whatever is on disk
     project: ProjectCopy | None = None  # without it, no file is read
+    component: Path | None = None  # that a script tests, whatever else is beside it
 
     def open(self) -> Document:
         """Returns a new document. The module that it tests gets no lints, and links to no file."""
@@ -256,6 +257,7 @@ class DocumentCopy(NamedTuple):
         else:
             document = self.project.open().open(self.path, self.text, self.kind, self.options)
         options = CheckOptions(self.options.features, ERRORS_ONLY.lints)
+        document.links.given_component = self.component
         for path, text in self.linked.items():
             document.test(TestedFile(path, Document(text, Kind.of_name(path.name), options, path)))
         return document

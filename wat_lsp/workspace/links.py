@@ -19,6 +19,7 @@ from wat_lsp.workspace.imports import ModuleFile, absolute, module_file
 Found = Exporter | str
 MISSING: Final = "does not exist"
 NO_MODULE: Final = "is not a core module"
+A_COMPONENT: Final = "is not a core module, but a component"
 ON_ITS_WAY: Final = ""  # the built-in server has yet to copy it
 _MOST_HOSTS: Final = 20  # each is compared with every listed name
 
@@ -40,6 +41,7 @@ class Links:
         # What the diagnostics rest on. A later look at the same path does not replace it.
         self.found: dict[Path, Found] = {}
         self.given_tested: Exporter | None = None  # goes before the files beside a script
+        self.given_component: Path | None = None  # likewise
         self._checked: tuple[Module, list[Diagnostic]] | None = None
 
     def forget(self) -> None:
@@ -83,6 +85,8 @@ class Links:
 
     def tested(self) -> LinkedModule | None:
         """Returns the module beside a script that has its name, whatever errors it may have."""
+        if self.given_component:
+            return None
         if self.given_tested:
             return LinkedModule(self.given_tested.path.name, True, self.given_tested)
         for path in tested_paths(self._path) if self._path else []:
@@ -92,6 +96,13 @@ class Links:
             if found != MISSING:
                 break
         return None
+
+    def tested_component(self) -> Path | None:
+        """Returns the file beside a script that has its name, if that is a component."""
+        paths = tested_paths(self._path) if self._path else []
+        there = next((path for path in paths if self._look_at(path) != MISSING), None)
+        is_component = there is not None and self._look_at(there) == A_COMPONENT
+        return self.given_component or (there if is_component else None)
 
     def check(self, importer: Analysis | Module) -> list[Diagnostic]:
         """Returns what keeps a module from linking. It is kept until a declaration changes."""

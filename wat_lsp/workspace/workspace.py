@@ -13,7 +13,7 @@ from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
 from wat_lsp.workspace.files import SourceFile, Stamp, read_source, stamp_of
 from wat_lsp.workspace.imports import ModuleFile, NotAModule, absolute, is_module, module_file
-from wat_lsp.workspace.links import MISSING, NO_MODULE, ON_ITS_WAY, Found, tested_paths
+from wat_lsp.workspace.links import A_COMPONENT, MISSING, NO_MODULE, ON_ITS_WAY, Found, tested_paths
 from wat_lsp.workspace.settings import (
     DEFAULT_SETTINGS,
     Settings,
@@ -75,7 +75,16 @@ class Workspace:
         file = self._file(path)
         if isinstance(file, str):
             return file
-        return (file.exporter if isinstance(file, _ClosedFile) else file.exporter()) or NO_MODULE
+        found = file.exporter if isinstance(file, _ClosedFile) else file.exporter()
+        holder = file.source if isinstance(file, _ClosedFile) else file
+        return found or (A_COMPONENT if holder.kind is Kind.COMPONENT else NO_MODULE)
+
+    def content(self, path: Path) -> str | bytes | None:
+        """Returns the open text, or else the file's text or bytes, or None if it cannot be read."""
+        file = self._file(path)
+        if isinstance(file, str):
+            return None
+        return file.source.content if isinstance(file, _ClosedFile) else file.text
 
     def find_module(self, name: str, importer: Path) -> tuple[ModuleFile, str | bytes] | None:
         """Returns the file that an import's module name means, with its present content.
@@ -87,13 +96,12 @@ class Workspace:
         named = module_file(name, importer, self.listed_modules(importer.parent))
         if named is None:
             return None
-        file = self._file(named.path)
-        if not isinstance(file, str):
-            content = file.source.content if isinstance(file, _ClosedFile) else file.text
-            if is_module(content):
-                return named, content
+        content = self.content(named.path)
+        if content is not None and is_module(content):
+            return named, content
         if named.is_listed:
-            raise NotAModule(named, file if isinstance(file, str) else NO_MODULE)
+            reason = self.exporter(named.path)
+            raise NotAModule(named, reason if isinstance(reason, str) else NO_MODULE)
         return None
 
     def listed_modules(self, folder: Path) -> Mapping[str, Path]:

@@ -60,6 +60,25 @@ def test_a_trap_spoils_only_its_own_instance_and_leads_to_its_line():
     assert [one.verdict.value for one in others] == ["passed", "passed"]
 
 
+def test_a_script_tests_the_component_beside_it(tmp_path):
+    text, script = tmp_path / "math.wat", tmp_path / "math.wast"
+    text.write_text(MATH.replace("(component", '(component (import "log" (func))', 1), "utf-8")
+    returns = '(assert_return (invoke "inverse" (u32.const {})) (u32.const 25))\n'
+    script.write_text(returns.format(4) + returns.format(0))
+    assert run("check", script).exit_code == 0
+    result = run("test", "--format", "concise", script)
+    assert result.stdout.endswith("math.wat:6:10\n") and result.stdout.count("\n") == 1
+    assert run("build", text).exit_code == 0
+    assert "math.wasm:0x" in run("test", "--format", "concise", tmp_path / "math.wasm").stdout
+    text.write_text(MATH.replace("i32.div_u", "i32.divide"), "utf-8")
+    assert "math.wat: the component has an error on line 6" in run("test", script).stdout
+
+
+def test_a_script_with_a_component_is_not_built_as_its_core_module(tmp_path):
+    (script := tmp_path / "a.wast").write_text("(component (core module))")
+    assert "the script holds a component" in run("build", script).stderr
+
+
 def test_wasmtime_judges_what_is_rejected():
     assert messages("""
       (assert_invalid (component (type (record))) "")

@@ -8,6 +8,7 @@ from wat_lsp.diagnostics.wording import count
 from wat_lsp.views.reading import read_subjects
 from wat_lsp.views.refusals import NoSubject
 from wat_lsp.views.subject import Subject
+from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.workspace import Workspace
 
 
@@ -34,6 +35,8 @@ def title_line(subject: Subject) -> str:
 
 def load_only_module(source: InputFile, packs: bool = False) -> Subject:
     subjects = read_subjects(source.content, source.kind, options_for(source), packs=packs)
+    if source.kind is Kind.SCRIPT and any(one.stored.title for one in subjects):
+        raise Failure(f"{source.name}: the script holds a component; build it from a .wat file")
     if len(subjects) != 1:
         found = count(len(subjects), "module")
         raise Failure(f"{source.name}: the script holds {found}, and a binary holds one")

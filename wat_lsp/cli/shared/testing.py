@@ -117,7 +117,9 @@ class _Run:
             return
         # Whatever its name, and also on standard input, it is read as a script.
         copy = script.document(options_for(script)).copy()._replace(kind=Kind.SCRIPT)
-        if tested and tested.binary is not None and (binary or not copy.linked):
+        if tested and tested.kind is Kind.COMPONENT:
+            copy = copy._replace(linked={}, component=Path(os.path.abspath(tested.path)))
+        elif tested and tested.binary is not None and (binary or not copy.linked):
             tested.print_binary(copy.options)
             if tested.errors and (binary or _lacks_module(copy)):
                 raise Failure(f"{tested.name}: {tested.errors[0].message}", HAS_ERRORS)

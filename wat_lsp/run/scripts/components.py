@@ -1,5 +1,6 @@
 """The components of a running script. Each instance has its own store, which a trap spoils."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import wasmtime
@@ -12,10 +13,10 @@ from wat_lsp.diagnostics.wording import count, ordinal, quote
 from wat_lsp.engine import configuration
 from wat_lsp.run.binding import new_store
 from wat_lsp.run.components import binding
-from wat_lsp.run.components.imports import wasi_linker
-from wat_lsp.run.components.loading import LoadedComponent
-from wat_lsp.run.records import CannotRun, Request, Write
-from wat_lsp.run.scripts.instances import Faulted, NoInstance, WrongCall
+from wat_lsp.run.components.imports import StandIns, wasi_linker
+from wat_lsp.run.components.loading import LoadedComponent, load_component
+from wat_lsp.run.records import CannotRun, NamedSource, Request, Write
+from wat_lsp.run.scripts.instances import Faulted, NoInstance, Note, WrongCall
 from wat_lsp.run.scripts.units import IN_STRINGS
 from wat_lsp.run.wasi import ProgramExit, grants
 from wat_lsp.script.analysis import Script
@@ -38,13 +39,15 @@ class ScriptComponents:
     Its methods raise Faulted, WrongCall, ProgramExit, NoInstance or CannotRun.
     """
 
-    def __init__(self, script: Script, request: Request, write: Write) -> None:
+    def __init__(self, script: Script, request: Request, write: Write, note: Note) -> None:
         self._source = OuterSource(script.text)
         self._written = {one.start: one for one in script.components}
         self._request = request
         self._write = write
+        self._note = note
         self._engine = configuration.engine(components=True)
         self._linker = wasi_linker(self._engine)
+        self._stand_ins: StandIns | None = None
         self._defined: dict[Command, LoadedComponent] = {}
         self._instances: dict[Command, _Instance] = {}
 
@@ -52,7 +55,10 @@ class ScriptComponents:
         """Compiles the component of a command, and makes the instance unless it is a definition."""
         if command.target and command.target not in self._defined:
             raise NoInstance
-        loaded = self._defined[command.target] if command.target else self._load(node)
+        if command.component_path:
+            loaded = self._load_tested(command.component_path)
+        else:
+            loaded = self._defined[command.target] if command.target else self._load(node)
         self._defined[command] = loaded
         if not command.instantiates:
             return
@@ -60,8 +66,12 @@ class ScriptComponents:
             self._instances = {key: one for key, one in self._instances.items() if key.name}
         store = new_store(self._engine, self._request.memory_limit)
         store.set_wasi(grants(self._request, self._write))
+        linker = self._linker
+        if command.component_path:  # as for a module that is tested, using what is missing fails
+            linker = wasi_linker(self._engine)
+            self._stand_ins = StandIns(linker, loaded.compiled, self._request, self._write)
         try:
-            instance = binding.instantiate(store, self._linker, loaded.compiled)
+            instance = binding.instantiate(store, linker, loaded.compiled)
         except wasmtime.WasmtimeError as error:
             raise _explained(loaded, store, error, has_started=False) from None
         if not command.is_assertion:
@@ -100,6 +110,15 @@ class ScriptComponents:
         expected = self.constants([one for one in patterns if one.kind == Token.OPEN])
         is_alike = result is not None and [str(result)] == list(map(str, expected))
         return f"{result} of another type" if is_alike else str(result or "")
+
+    def _load_tested(self, path: Path) -> LoadedComponent:
+        script, content = self._request.source, self._request.project.files.open().content(path)
+        if content is None or script.path is None:
+            raise CannotRun("it cannot be read")
+        path = script.path.with_name(path.name)
+        source = NamedSource(str(path), content, script.features, path)
+        self._note(source)
+        return load_component(self._engine, source)
 
     def _load(self, node: Node) -> LoadedComponent:
         source = self._source

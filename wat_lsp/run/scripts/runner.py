@@ -77,6 +77,7 @@ class ScriptRunner:
         self._text = script.text
         self._script = script
         self._host = host
+        self._note = note
         self._instances = Instances(host, units, note)
 
     def run(self, command: Command, index: int | None = None) -> Result:
@@ -132,7 +133,7 @@ class ScriptRunner:
     def _components(self) -> "ScriptComponents":
         from wat_lsp.run.scripts.components import ScriptComponents  # few scripts have one
 
-        return ScriptComponents(self._script, self._host.request, self._host.write)
+        return ScriptComponents(self._script, self._host.request, self._host.write, self._note)
 
     def _run_on_component(self, command: Command, passed: Result) -> Result:
         if command.keyword in commands.REJECTIONS:  # whose failure is among its errors
@@ -142,7 +143,7 @@ class ScriptRunner:
         if command.keyword == "register":
             raise CannotRun("Wasmtime cannot register a component")
         node = command.node.children[1] if command.is_assertion else command.node
-        if node.keyword == "component":
+        if "component" in (command.keyword, node.keyword):
             self._components.define(command, node)
             is_wrong = command.keyword in _ENDINGS
             return self._failed(command, passed, "an instance") if is_wrong else passed
@@ -231,8 +232,7 @@ class ScriptRunner:
         return replace(passed, verdict=Verdict.FAILED, message=message, expected=expected, got=got)
 
     def _subject(self, command: Command) -> str:
-        name = command.module.file_name if command.module else ""
-        return name or subject(self._text, command.node)
+        return command.file_name or subject(self._text, command.node)
 
     def _expected(self, command: Command) -> str:
         if command.keyword in _ENDINGS:

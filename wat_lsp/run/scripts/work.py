@@ -40,7 +40,7 @@ def check_and_run(job: ScriptJob, parent: Parent) -> None:
     steps = _steps(script, job.only)
     send(Plan([step for step, _ in steps], _errors(found), tested_errors))
     request = Request(
-        NamedSource(IN_SCRIPT, job.script.text, path=job.script.path),
+        NamedSource(IN_SCRIPT, job.script.text, job.script.options.features, job.script.path),
         argv0=tested.path.name if tested else "",
         project=job.project,
         preloads=job.preloads,
@@ -60,8 +60,8 @@ def check_and_run(job: ScriptJob, parent: Parent) -> None:
     if isinstance(host, CountingHost):
         rewrite = partial(_count_if_text, host, send)
         parent.offer_counts(host.profile)
-        if script.components:
-            send("components are left out of the coverage")
+    if (job.is_counted or job.optimize) and any(one.is_about_component for _, one in steps):
+        send(f"components are not {'counted' if job.is_counted else 'optimized'}")
     units = ScriptUnits(host.store.engine, request, script, loaded, optimizer, rewrite)
     runner = ScriptRunner(script, host, units, send)
     # Past this many, errors are no longer recorded, and a command may have one unseen.
@@ -104,8 +104,9 @@ def _steps(script: Script, only: frozenset[int] | None) -> list[tuple[PlannedCom
     steps = []
     count = needed = 0
     for command in [script.tested, *script.commands] if script.tested else script.commands:
-        name = command.module.file_name if command.module else ""
-        step = PlannedCommand(count if command.is_assertion else None, *command.extent, name)
+        step = PlannedCommand(
+            count if command.is_assertion else None, *command.extent, command.file_name
+        )
         steps.append((step, command))
         if only is None or (command.is_assertion and count in only):
             needed = len(steps)
