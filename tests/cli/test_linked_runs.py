@@ -201,6 +201,13 @@ def test_a_file_with_errors_is_reported_once(project):
     assert (result.exit_code, result.stderr) == (1, "3 not run in 1 script\n")
 
 
+@pytest.mark.parametrize("beside", ["(func unreachable) (start 0)", "(module (fnuc"])
+def test_a_file_that_lacks_a_scripts_import_is_not_started(put, beside):
+    put("env.wat", beside)
+    put("a.wast", '(assert_unlinkable (module (import "env" "f" (func))) "unknown import")')
+    assert run("test", "a.wast").exit_code == 0
+
+
 def test_no_assertion_expects_the_trap_of_a_file_that_starts(put):
     put("bad.wat", '(func $f (export "f") unreachable) (start $f)')
     put("a.wast", '(assert_trap (module (import "bad" "f" (func))) "unreachable")')

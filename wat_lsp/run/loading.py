@@ -82,7 +82,7 @@ def load_named(source: NamedSource, build: Build | None = None) -> LoadedModule:
     try:
         return load_module(source, build)
     except CannotRun as refusal:
-        raise CannotRun(f"in {source.title}, {refusal}", refusal.status, source) from None
+        raise CannotRun(f"in {source.title}, {refusal}", refusal.status, refusal.invalid) from None
 
 
 def options_of(source: NamedSource) -> CheckOptions:

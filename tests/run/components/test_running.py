@@ -135,6 +135,14 @@ def test_a_wrong_argument_is_explained(value_type, written, reason):
 def test_what_wasmtimes_package_cannot_pass_is_refused():
     assert "cannot pass a `map` in or out" in refusal(echo("(map u8 u8)"), "echo", "[]")
     assert "cannot return a `stream`" in refusal(echo("(stream u8)"), "echo", "[]")
+    importing = MATH.replace("(component", '(component (import "wait" (func async))', 1)
+    assert "cannot supply the `async` wait" in refusal(importing, "deep")
+
+
+def test_a_component_is_not_preloaded(tmp_path):
+    (main := tmp_path / "main.wat").write_text('(func (export "_start"))')
+    result = run("run", "--preload", f"a={CONNECT}", main)
+    assert (result.exit_code, "this is a component" in result.stderr) == (2, True)
 
 
 def test_a_mangled_name_is_readable_in_a_frame():

@@ -66,6 +66,10 @@ def function_type(raw: component.FuncType) -> FunctionType:
     return FunctionType(params, result)
 
 
+def is_async(raw: component.FuncType) -> bool:
+    return ffi.wasmtime_component_func_type_async(raw.ptr())
+
+
 def _value_type(raw: Any) -> ValueType:
     kind = type(raw).__name__.lower().removesuffix("type")
     members: Iterable[tuple[str, Any]] = ()

@@ -119,6 +119,8 @@ class Instances:
         if module_name in self._registered or module_name in self._named:
             return self._given(module_name, name)
         wanted = quote(f"{module_name}.{name}")
+        if title := self._units.lacking_file(module_name, name, importer):  # which must not start
+            raise UnknownImport(f"unknown import {wanted} of {title}")
         if (found := self._file(module_name, importer)) is None:
             raise UnknownImport(f"unknown import {wanted}: no earlier module or file has that name")
         unit, exports = found

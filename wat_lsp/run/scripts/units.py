@@ -75,6 +75,13 @@ class ScriptUnits:
         assert self._tested is not None
         return self._linked().units(self._tested, {spectest.NAME: spectest.NAMES})
 
+    def lacking_file(self, module_name: str, name: str, user: Command) -> str | None:
+        """Returns the title of the file that an import names, if that has no such export."""
+        linked = self._script.linked_module(module_name, user.node.start)
+        if not (linked and linked.exporter) or name in linked.exporter.exports:
+            return None
+        return linked.title if linked.exporter.is_complete or not linked.is_certain else None
+
     def of_file(self, name: str, user: Command) -> list[Unit] | None:
         """Returns the file that a command means by a name, after what it needs, or None."""
         if name not in self._files:
