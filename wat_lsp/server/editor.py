@@ -10,7 +10,7 @@ from wat_lsp.server.uris import legible
 from wat_lsp.system.programs import is_known_to_run
 
 # The initializationOptions that name a command of the client's, and are no settings.
-OWN_COMMANDS: Final = ("viewCommand", "runCommand", "testCommand")
+OWN_COMMANDS: Final = ("viewCommand", "runCommand", "testCommand", "profileCommand", "debugCommand")
 
 
 class Editor(Channel):
