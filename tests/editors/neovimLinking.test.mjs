@@ -3,6 +3,8 @@ import { after, describe } from "node:test";
 import { eventually, folderWith, inSequence, shows, THREE_MODULES } from "./support/common.mjs";
 import { Neovim } from "./support/neovim.mjs";
 
+const DEFINITION = "<Cmd>lua vim.lsp.buf.definition()<CR>";
+
 describe("A program of three modules in Neovim", () => {
   const nvim = new Neovim({ workspace: folderWith(THREE_MODULES), file: "main.wat" });
   const step = inSequence();
@@ -29,7 +31,7 @@ describe("A program of three modules in Neovim", () => {
   step("hover shows the exporter's comment, and definition opens its file", async () => {
     await nvim.type("5G0f$K");
     await shows(() => nvim.floats(), /Returns the address of new bytes/);
-    await nvim.type("<C-]>");
+    await nvim.type(DEFINITION);
     await is("{ vim.fn.expand('%:t'), vim.fn.line('.'), vim.fn.col('.') }", ["alloc.wat", 3, 9]);
     await is("#vim.lsp.get_clients({ bufnr = 0 })", 1);
   });
@@ -48,5 +50,12 @@ describe("A program of three modules in Neovim", () => {
     for (const name of ["alloc.wat", "list.wat", "main.wat"])
       await shows(() => nvim.text(name), /"reserve"/);
     await hasErrors(0);
+  });
+
+  step("definition leads into a binary's text", async () => {
+    await nvim.type("<Cmd>hide edit user.wat<CR>");
+    await is("{ vim.fn.expand('%:t'), #vim.lsp.get_clients({ bufnr = 0 }) }", ["user.wat", 1]);
+    await nvim.type(`2G0f$${DEFINITION}`);
+    await is("{ vim.fn.expand('%:t'), vim.fn.line('.') }", ["built.wasm", 4]);
   });
 });

@@ -52,4 +52,12 @@ describe("A program of three modules in VS Code", () => {
     for (const name of ["lib/alloc.wat", "list.wat", "main.wat"])
       await shows(() => code.saved(name), /"reserve"/);
   });
+
+  step("definition leads into a binary's text", async () => {
+    await code.open("user.wat");
+    await code.goTo(2, 9);
+    await code.press("F12");
+    await code.group(0).locator(".tab.active", { hasText: "built.wasm" }).waitFor();
+    await code.hasJumpedTo(/Ln 4, Col 4\b/);
+  });
 });

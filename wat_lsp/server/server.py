@@ -73,16 +73,15 @@ class WatServer(Endpoint):
 
     def _pass_on_edit(self, edited: OpenFile) -> None:
         """Has the files that link to an edited one checked again, if a declaration has changed."""
-        dependents = set(self.project.dependents(edited.path))
-        if not (dependents and edited.path):
+        if edited.path is None:
             return
+        outdated = self.project.outdated(edited.path)
         # Any edit outdates what a run has shown.
-        has_run = [
-            file.document
-            for file in self.files.values()
-            if file is not edited and (file.cache.runs or self.runs.is_busy(file.uri))
-        ]
-        outdated = [*self.project.outdated(edited.path), *dependents.intersection(has_run)]
+        others = (file for file in self.files.values() if file is not edited)
+        if has_run := [
+            one.document for one in others if one.cache.runs or self.runs.is_busy(one.uri)
+        ]:
+            outdated += [one for one in self.project.dependents(edited.path) if one in has_run]
         for file in self.relink(outdated):
             self.diagnostics.edited(file)
 

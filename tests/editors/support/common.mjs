@@ -148,7 +148,13 @@ export function documented(text) {
 
 /** A program of three modules. `main.wat` misspells an import, and has yet to import another. */
 export const THREE_MODULES = {
-  "wat-lsp.toml": '[modules]\nalloc = "lib/alloc.wat"\n',
+  "wat-lsp.toml": '[modules]\nalloc = "lib/alloc.wat"\nbuilt = "built.wasm"\n',
+  // It exports an empty function as "f", which is on line 4 of its text.
+  "built.wasm": Buffer.from(
+    "0061736d0100000001040160000003020100070501016600000a040102000b",
+    "hex",
+  ),
+  "user.wat": '(import "built" "f" (func $f))\n(start $f)\n',
   "lib/alloc.wat": `(module
   ;; Returns the address of new bytes.
   (func $malloc (export "malloc") (param $size i32) (result i32)

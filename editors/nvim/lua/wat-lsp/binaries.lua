@@ -10,7 +10,7 @@ local REFUSE_BINARY_TARGET = [[if expand("<afile>") =~? '\.wasm$'
 endif]]
 local problems = vim.api.nvim_create_namespace("wat-lsp.binaries")
 
-local binaries = {} -- by buffer: its `watcher`, and what will `cancel` its request
+local binaries = {} -- by buffer: its `watcher`, what will `cancel` its request, and `on_read`
 
 --- Shows a binary's text, its problem, or a notice. Two variables tell the views which it is.
 local function show(buffer, text, problem)
@@ -18,6 +18,11 @@ local function show(buffer, text, problem)
   vim.b[buffer].wat_lsp_unreadable = problem
   read_only.fill(buffer, text or (";; " .. (problem or "Reading…"):gsub("%s+", " ")))
   vim.diagnostic.set(problems, buffer, { problem and { lnum = 0, col = 0, message = problem } })
+  local binary = binaries[buffer]
+  if binary and binary.on_read and (text or problem) then
+    vim.schedule(binary.on_read)
+    binary.on_read = nil
+  end
 end
 
 local function print_text(buffer)
@@ -115,6 +120,16 @@ function M.read(buffer)
       attach(buffer)
     end
   end)
+end
+
+--- Loads a binary's buffer, and calls `on_read` once that shows its text or its problem.
+function M.load(buffer, on_read)
+  vim.fn.bufload(buffer)
+  if vim.b[buffer].wat_lsp_reading then
+    binaries[buffer].on_read = on_read
+  else
+    on_read()
+  end
 end
 
 function M.reattach()

@@ -9,6 +9,7 @@ M.INSTALL_ADVICE =
 
 local STARTING_MS = 30000
 local STOPPING_MS = 2000
+local JUMPS = { ["textDocument/definition"] = true, ["textDocument/declaration"] = true }
 
 local reported_missing = false
 
@@ -61,6 +62,21 @@ function M.find_root(buffer, on_root)
   end
 end
 
+--- Holds back a place in a binary until that has its text, or Neovim would find no such line.
+local function once_readable(callback)
+  return function(err, place, ...)
+    local answer = vim.F.pack_len(err, place, ...)
+    local function pass_on()
+      callback(vim.F.unpack_len(answer))
+    end
+    if type(place) == "table" and (place.uri or ""):find("%.wasm$") then
+      require("wat-lsp.binaries").load(vim.uri_to_bufnr(place.uri), pass_on)
+    else
+      pass_on()
+    end
+  end
+end
+
 function M.start(dispatchers)
   local terminated = false
   local function on_exit(code, signal)
@@ -81,6 +97,10 @@ function M.start(dispatchers)
   rpc.terminate = function(...)
     terminated = true
     terminate(...)
+  end
+  local request = rpc.request
+  rpc.request = function(method, params, callback, ...)
+    return request(method, params, JUMPS[method] and once_readable(callback) or callback, ...)
   end
   return rpc
 end

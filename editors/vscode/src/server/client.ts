@@ -1,6 +1,7 @@
 import { host } from "#host";
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient";
+import { textOf } from "../binaries/texts";
 import type { Launch } from "../host/types";
 import { DEBUG, OPEN_VIEW, PROFILE_FUNCTION, RUN_FUNCTION, RUN_SCRIPT } from "../protocol";
 import { sourceSchemes } from "../sources";
@@ -38,6 +39,10 @@ export function createClient(
       },
       resolveCodeLens: async (lens, token, next) =>
         withNativeArguments(await lensOrder.resolve(lens, () => next(lens, token)), client),
+      provideDefinition: async (document, position, token, next) =>
+        inText(await next(document, position, token)),
+      provideDeclaration: async (document, position, token, next) =>
+        inText(await next(document, position, token)),
       workspace: { configuration: ({ items }) => items.map(settings) },
     },
     errorHandler: {
@@ -52,6 +57,12 @@ export function createClient(
   const report = client.error.bind(client);
   client.error = (message, data) => report(message, data, false);
   return client;
+}
+
+/** Moves a place in a binary to its text. The binary's own editor would lose the line. */
+function inText<Found>(found: Found): Found | vscode.Location {
+  const isInBinary = found instanceof vscode.Location && found.uri.path.endsWith(".wasm");
+  return isInBinary ? new vscode.Location(textOf(found.uri), found.range) : found;
 }
 
 /** Converts a references lens's arguments, since VS Code's command for it rejects plain JSON. */
