@@ -42,7 +42,11 @@ def test_a_binary_has_offsets_and_a_name_stays_text(put):
 
 @posix_only
 def test_an_interrupt_gives_the_counts_so_far(put):
-    put("a.wat", f'{LOGS} (func (export "_start") (call $log (i32.const 1)) (loop $l (br $l)))')
+    # It prints only after a while, by when the command has long heard that it runs.
+    text = """(func (export "_start") (local i32)
+      (loop (br_if 0 (local.tee 0 (i32.add (local.get 0) (i32.const 16)))))
+      (call $log (i32.const 1)) (loop $l (br $l)))"""
+    put("a.wat", LOGS + text)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*PROGRAM, "run", "--profile", "a.wat"], **pipes) as process:
         process.stdout.readline()
