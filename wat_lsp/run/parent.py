@@ -1,7 +1,9 @@
 """The parent of a run's process, as that process sees it."""
 
 import contextlib
+import os
 from collections.abc import Callable
+from itertools import chain
 from queue import SimpleQueue
 
 from wat_lsp.run.records import Wanted
@@ -28,6 +30,19 @@ class Parent:
         self._listen()
         self.send(Wanted.INPUT)
         return self._input.get()
+
+    def feed_standard_input(self, first: bytes) -> None:
+        """Makes this process's standard input a pipe with these bytes, and all that is typed."""
+        reading, writing = os.pipe()
+        os.dup2(reading, 0)
+
+        def feed() -> None:
+            with open(writing, "wb") as pipe:
+                for content in chain([first], iter(self.ask_for_input, b"")):
+                    pipe.write(content)
+                    pipe.flush()
+
+        call_later(0, feed)
 
     def offer_counts(self, counts: Callable[[], object]) -> None:
         """Answers Wanted.COUNTS from now on, even while the program computes or waits."""

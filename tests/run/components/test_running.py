@@ -11,7 +11,7 @@ from wat_lsp.component.values import ValueType
 from wat_lsp.ide.code_lenses import Figure, code_lenses
 from wat_lsp.run.components.arguments import read_words
 from wat_lsp.run.launch import launch
-from wat_lsp.run.records import CannotRun, NamedSource, Output, Request, UnknownImports
+from wat_lsp.run.records import CannotRun, InputWanted, NamedSource, Output, Request, UnknownImports
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
 from wat_lsp.workspace.settings import DEFAULT_SETTINGS
@@ -50,6 +50,19 @@ def test_a_command_has_only_what_it_is_granted(tmp_path):
     granted = {"dirs": (f"{tmp_path}::work",), "env": (("HOME", "x"),), "stdin": "é".encode()}
     outcome, output = call(COMMAND.read_text("utf-8"), argv0="tool", **granted)
     assert (outcome.status, outcome.results, output) == (0, (), "tool\nHOME\nwork\né\n")
+
+
+def test_a_command_can_read_what_an_editor_is_asked_for():
+    lines, printed = [b"typed", b""], []
+
+    def listen(event):
+        if isinstance(event, InputWanted):
+            event.give(lines.pop(0))
+        else:
+            printed.append(event.text)
+
+    launch(Request(NamedSource("c.wat", COMMAND.read_text("utf-8")), asks_for_input=True), listen)
+    assert "".join(printed) == "c.wat\ntyped\n"
 
 
 @pytest.mark.parametrize("args", [["a"], ["a", "b"]])

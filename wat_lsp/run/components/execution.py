@@ -61,9 +61,16 @@ def execute(
     entry = _find_entry(loaded, request)
     store, linker = new_store(engine, request.memory_limit), wasi_linker(engine)
     granted = request if is_command(entry.name) else replace(request, args=())
-    store.set_wasi(grants(granted, None if inherits_streams else write))
+    wasi = grants(granted, None if inherits_streams else write)
+    imports = binding.items(loaded.compiled.type.imports(engine))
+    is_fed = request.asks_for_input and any(name.startswith("wasi:cli/stdin@") for name in imports)
+    if is_fed:
+        wasi.inherit_stdin()
+    store.set_wasi(wasi)
     stand_ins = StandIns(linker, loaded.compiled, request, write)
     announce(Started(entry.spelled, stand_ins.sentence))
+    if is_fed:  # we cannot see when a component reads, so the user is asked at once
+        parent.feed_standard_input(request.stdin)
     begin_limits(store, request)
     instance = None
     try:
