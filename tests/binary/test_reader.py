@@ -29,8 +29,8 @@ def only_error(digits):
         (b"(module)".hex(), 0, "not a WebAssembly binary"),
         ("0061736d 02000000", 4, "unknown binary version 2"),
         (f"{HEADER} 0e 00", 8, "malformed section id: 0x0e"),
-        (f"{HEADER} 01 05 00", 9, "the type section claims 5 bytes, but the file ends after 1"),
-        (f"{HEADER} 01 02 00 00", 11, "the type section goes on after its content, by 1 byte"),
+        (f"{HEADER} 01 05 00", 9, "the type section claims 5 bytes, more than are left"),
+        (f"{HEADER} 01 02 00 00", 11, "the type section has 1 byte after its content"),
         (f"{HEADER} 03 01 00 01 01 00", 11, "type section must not come after the func section"),
         (f"{HEADER} 01 01 00 01 01 00", 11, "type section must not come twice"),
         (f"{HEADER} 01 06 808080808000", 10, "integer representation too long"),
@@ -40,7 +40,7 @@ def only_error(digits):
         (f"{HEADER} 05 08 01 08 00 {HUGE}", 13, "invalid custom page size"),
         (ONE_FUNC, 18, "there is no code section"),
         (with_body("00 01"), 24, "unexpected end of the function"),
-        (with_body("00 0b 01"), 24, "the function goes on after its content"),
+        (with_body("00 0b 01"), 24, "the function has 1 byte after its content"),
         (with_body("00 ff 0b"), 23, "illegal opcode 0xff"),
         (with_body("00 fc 7f 0b"), 23, "illegal opcode 0xfc 0x7f"),
         (with_body("00 0240 05 0b 0b"), 25, "misplaced `else`"),
@@ -81,7 +81,7 @@ def test_counts_are_checked_before_anything_is_allocated(digits):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert "out of bounds" in error.message or "too many locals" in error.message
+    assert "more than are left" in error.message or "too many locals" in error.message
     assert peak < 20 << 20
 
 

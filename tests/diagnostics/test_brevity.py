@@ -7,13 +7,16 @@ from pathlib import Path
 import pytest
 
 from tests.diagnostics.test_catalogue import ROWS, example
+from wat_lsp.binary.reader import read_module
 from wat_lsp.check.options import FEATURES, CheckOptions
 from wat_lsp.diagnostics.codes import DEFAULT_LINTS
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import LONGEST_SUMMARY
+from wat_lsp.run.scripts.records import Result, Verdict
 from wat_lsp.wasm.source import NOWHERE
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
+from wat_lsp.workspace.settings import FILE_NAME, read_settings_file
 
 _TESTS = Path(__file__).parents[1]
 _EVERY_LINT = CheckOptions(FEATURES, dict.fromkeys(DEFAULT_LINTS, "warning"))
@@ -99,3 +102,24 @@ def test_long_lists_of_types_go_to_the_help():
     [error] = Document(f"(func $f (param{' externref' * 9}) call $f)").diagnostics()
     assert error.summary == "`call $f` needs 9 values and finds none"
     assert error.help[0] == f"expected [{' '.join(['externref'] * 9)}], found []"
+
+
+def test_the_errors_of_binaries_settings_and_assertions_are_short(tmp_path):
+    sections = ["01 07 01", "05 01 01", "02 06 00 00 00 00 00 00", "0b 04 01 01 7f 00"]
+    binaries = [bytes.fromhex(f"00 61 73 6d 01 00 00 00 {section}") for section in sections]
+    found = [error for binary in binaries for error in read_module(binary)[1]]
+    assert all(len(error.headline) <= LONGEST_SUMMARY for error in found)
+    for text in (
+        "lints = 3",
+        'features = "x"',
+        "[format\n",
+        'lints.shadowed-label = "at the loudest"',
+    ):
+        (tmp_path / FILE_NAME).write_text(text)
+        found += read_settings_file(tmp_path / FILE_NAME).problems
+    for got in ("a trap: out of bounds memory access", "(i32.const 1) " * 9):
+        message = f'boom(): expected a trap "integer divide by zero", got {got}'
+        found.append(Result(0, 0, 1, Verdict.FAILED, message, "a trap", got).diagnostic())
+        assert message in found[-1].help
+    assert len(found) == 10
+    assert [one.summary for one in found if len(one.summary) > LONGEST_SUMMARY] == []

@@ -2,22 +2,7 @@ import assert from "node:assert/strict";
 import { after, describe } from "node:test";
 import { eventually, folderWith, inSequence, shows } from "./support/common.mjs";
 import { configWith, Neovim } from "./support/neovim.mjs";
-
-const HEADER = ["(module", '  (func (export "count") (param $n i32) (result i32)'];
-// Each line, with the opener that has no `end` once it is typed.
-const LINES = [
-  ["block $done", "block $done"],
-  ["loop $next", "loop $next"],
-  ["local.get $n", "loop $next"],
-  ["i32.eqz", "loop $next"],
-  ["br_if $done", "loop $next"],
-  ["local.get $n", "loop $next"],
-  ["i32.const 1", "loop $next"],
-  ["i32.sub", "loop $next"],
-  ["local.set $n", "loop $next"],
-  ["br $next", "loop $next"],
-  ["end", "block $done"],
-];
+import { LOOP_HEADER as HEADER, LOOP_LINES as LINES } from "./support/typing.mjs";
 
 describe("A loop that is being typed in Neovim", () => {
   const workspace = folderWith({ "main.wat": [...HEADER, "  )", ")", ""].join("\n") });

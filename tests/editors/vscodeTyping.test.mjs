@@ -6,6 +6,8 @@ import { eventually, folderWith, inSequence, loses, PROJECT, shows } from "./sup
 import {
   burst,
   endsInOfferedWord,
+  LOOP_HEADER,
+  LOOP_LINES,
   pasteOverAll,
   sample,
   typedLines,
@@ -184,6 +186,32 @@ describe("Typing in VS Code, with default settings", () => {
       await code.command("Reindent Lines");
       await saves(wanted);
     }
+  });
+
+  step("a loop has one error after each line, at the opener that lacks its `end`", async () => {
+    await startWith(lines(`${lines(...LOOP_HEADER)}‸`, "  )", ")"));
+    await code.command("View: Focus Problems");
+    await code.press("Control+1");
+    await code.hasFocus(0);
+    const problems = () => code.read(code.page.locator(".markers-panel .monaco-list-rows"));
+    const lineOf = (index) => LOOP_HEADER.length + index + 1;
+    for (const [index, [line, opener]] of LOOP_LINES.entries()) {
+      await type(`\n${line}`);
+      const openerLine = lineOf(LOOP_LINES.findIndex(([typed]) => typed === opener));
+      await eventually(async () => {
+        const shown = await problems();
+        assert.ok(shown.includes(`this \`${opener}\` has no \`end\``), shown);
+        // The last place tells this error from that of the line before.
+        for (const wanted of [openerLine, lineOf(index)]) {
+          assert.match(shown, new RegExp(`Ln ${wanted},`));
+        }
+        assert.equal(await code.errorCount(), "1");
+      });
+      await code.press("Escape");
+    }
+    await type("\nend\nlocal.get $n");
+    await shows(() => code.errorCount(), /^0$/);
+    await code.press("Escape", "Control+j");
   });
 
   step("other languages keep their own Reindent Lines", async () => {

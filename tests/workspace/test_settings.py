@@ -60,7 +60,7 @@ def test_features_add_up():
         ),
         ("indent = 4", "indent", "did you mean `format.indent`?"),
         ("[inlay_hints]\nstack = true", "inlay_hints", "did you mean `inlay-hints`?"),
-        ("format = 3", "format", "`format` must be a table, which holds `format.indent`"),
+        ("format = 3", "format", "`format` must be a table; it holds `format.indent`"),
         ("format.indent = true", "indent", "must be a whole number from 1 to 16, but is true"),
         ("format.width = 0", "width", "from 20 to 10000, but is 0"),
         ('format.tabs = "yes"', "tabs", '`format.tabs` must be true or false, but is "yes"'),

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from wat_lsp.binary import format
 from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.diagnostics.wording import count as counted
 from wat_lsp.wasm.other_proposals import SHARED_EVERYTHING, unsupported_message
 from wat_lsp.wasm.source import FILE_START, Span
 from wat_lsp.wasm.types import (
@@ -75,8 +76,8 @@ class Decoder:
     def expect_end(self) -> None:
         if self.position < self.end:
             left = self.end - self.position
-            message = f"size mismatch: the {self.region} goes on after its content, by {left}"
-            raise self.fault(message + (" byte" if left == 1 else " bytes"), self.position)
+            message = f"the {self.region} has {counted(left, 'byte')} after its content"
+            raise self.fault(message, self.position)
 
     def peek(self) -> i64:
         value = self.byte()
@@ -208,8 +209,9 @@ class Decoder:
         length = self.unsigned()
         left = self.end - self.position
         if length > left:
-            message = f"{claim.format(length)}, but the {self.region} ends after {left}"
-            raise self.fault(f"length out of bounds: {message}", start)
+            message = f"{claim.format(length)}, more than are left"
+            error = Diagnostic("malformed-binary", self.span(start), message)
+            raise Unreadable(error.advise(f"the {self.region} ends after {left}"))
         return length
 
     def _continue_integer(self, byte: int, width: int) -> int:

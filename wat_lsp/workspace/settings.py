@@ -219,10 +219,10 @@ def _flatten(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _unknown_key(key: str) -> str:
     if key == _MODULES:
-        return f"`{key}` can only be set in {FILE_NAME}, since its paths are relative to that file"
+        return f"`{key}` can only be set in {FILE_NAME}; its paths are relative to that file"
     if key in _SECTIONS:
         members = ", ".join(f"`{known}`" for known in KINDS if known.startswith(key + "."))
-        return f"`{key}` must be a table, which holds {members}"
+        return f"`{key}` must be a table; it holds {members}"
     meant = _meant_key(key)
     advice = f"; did you mean `{meant}`?" if meant else ""
     return f"unknown setting `{_spelled(key)[1:-1]}`{advice}"
@@ -257,7 +257,9 @@ def _locate(text: str, key: str) -> tuple[int, int]:
 
 
 def _diagnostic(start: int, end: int, message: str) -> Diagnostic:
-    return Diagnostic("invalid-setting", Span(FILE_START, start, end), message)
+    problem = Diagnostic("invalid-setting", Span(FILE_START, start, end), message)
+    cause, *details = re.split(r"; |: |, but (?=is )", message, maxsplit=1)
+    return problem.shorten(cause, re.sub("^is ", "it is ", details[0])) if details else problem
 
 
 def _spelled(value: object) -> str:

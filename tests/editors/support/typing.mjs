@@ -43,3 +43,19 @@ export async function pasteOverAll(code, text) {
   await code.page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
   await code.press("Control+v");
 }
+
+export const LOOP_HEADER = ["(module", '  (func (export "count") (param $n i32) (result i32)'];
+/** Each line of a loop, with the opener that has no `end` once it is typed. */
+export const LOOP_LINES = [
+  ["block $done", "block $done"],
+  ["loop $next", "loop $next"],
+  ["local.get $n", "loop $next"],
+  ["i32.eqz", "loop $next"],
+  ["br_if $done", "loop $next"],
+  ["local.get $n", "loop $next"],
+  ["i32.const 1", "loop $next"],
+  ["i32.sub", "loop $next"],
+  ["local.set $n", "loop $next"],
+  ["br $next", "loop $next"],
+  ["end", "block $done"],
+];

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Final, NamedTuple
 
 from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.diagnostics.wording import LONGEST_SUMMARY
 from wat_lsp.run.counts import SourceCounts
 from wat_lsp.run.records import (
     FLAGS,
@@ -86,6 +87,11 @@ class Result:
             return None
         code = "assertion-failed" if self.verdict is Verdict.FAILED else "not-run"
         found = Diagnostic(code, Span(FILE_START, self.start, self.end), self.message)
+        if len(self.message) > LONGEST_SUMMARY and self.got is not None:
+            # A trap or a link error has its kind before a colon, and its reason after.
+            outcomes = (self.got, self.got.partition(": ")[0], "another result")
+            briefs = (f"got {outcome}, which was not expected" for outcome in outcomes)
+            found.shorten(next(one for one in briefs if len(one) <= LONGEST_SUMMARY), self.message)
         for frame, note in self.notes():
             if frame.source == IN_SCRIPT:
                 found.relate(Span(FILE_START, frame.start, frame.end), note)

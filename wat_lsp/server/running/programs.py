@@ -278,6 +278,7 @@ def _mark(uri: str, function: Runnable, outcome: Outcome) -> Diagnostic | None:
     code = "trap" if outcome.ending is Ending.TRAPPED else "timeout"
     span = Span(FILE_START, first.start, first.end)
     mark = Diagnostic(code, span, f"{outcome.message}, when running {outcome.call}")
+    mark.shorten(outcome.message, f"it happened when running {outcome.call}")
     for frame in callers[:_MOST_CALLERS_MARKED]:
         mark.relate(Span(FILE_START, frame.start, frame.end), f"called from {frame.function}")
     return mark
