@@ -65,9 +65,9 @@ def test_check_gives_wasmtimes_verdict(tmp_path, suffix, format, fields, status,
     assert result.exit_code == status and code in result.output
 
 
-def test_running_is_refused(greeter):
+def test_running_needs_a_command_or_a_function(greeter):
     result = run("run", greeter)
-    assert result.exit_code == 2 and "this is a component" in result.output
+    assert result.exit_code == 2 and "name a function with --invoke" in result.output
 
 
 @pytest.mark.parametrize("command", ["stackir", "mir"])

@@ -177,7 +177,7 @@ def test_a_core_module_has_the_actions_of_a_plain_one(fields, gap):
         assert len(errors(text)) == len(errors(plain[title])), text
 
 
-def test_the_server_gives_views_lenses_and_refusals(tmp_path):
+def test_the_server_gives_views_and_lenses(tmp_path):
     with Client() as client:
         uri = client.open(GREETER, (tmp_path / "greeter.wat").as_uri())
         assert client.diagnostics(uri) == []
@@ -188,9 +188,7 @@ def test_the_server_gives_views_lenses_and_refusals(tmp_path):
         assert "$twice" in client.command("wat-lsp.stackIR", uri=uri, position=position)["text"]
         lenses = client.request("textDocument/codeLens", {"textDocument": {"uri": uri}})
         titles = [client.request("codeLens/resolve", one)["command"]["title"] for one in lenses]
-        assert "1 reference" in titles and not any("Run" in title for title in titles)
-        with pytest.raises(Exception, match="this is a component"):
-            client.command("wat-lsp.run", uri=uri)
+        assert "1 reference" in titles and "▶ Run" in titles
 
 
 def test_the_grammar_of_vs_code_knows_every_keyword():
