@@ -106,3 +106,18 @@ def test_paths_can_be_uris(tmp_path):
         assert client.frames()[0]["source"]["path"] == client.path
     finally:
         client.close()
+
+
+@pytest.mark.parametrize("is_begun", [False, True])
+def test_an_address_is_watched_from_a_module_without_a_memory(client, launch, alloc, is_begun):
+    launch(MAIN.splitlines()[0] + '(func (export "_start") (drop (call $alloc (i32.const 8))))')
+    if is_begun:
+        client.break_at({"line": 1})
+        client.go("configurationDone")
+        client.break_at()
+    assert "cannot be watched" in client.refusal("dataBreakpointInfo", name="-1", asAddress=True)
+    info = client.ask("dataBreakpointInfo", name="0x13", bytes=1, asAddress=True)
+    wanted = {"dataId": info["dataId"], "condition": "(i32.eq $next 16)"}
+    assert client.ask("setDataBreakpoints", breakpoints=[wanted])["breakpoints"][0]["verified"]
+    assert client.go("continue" if is_begun else "configurationDone")[:2] == ("data breakpoint", 5)
+    assert client.go("reverseContinue")[:2] == ("data breakpoint", 4)

@@ -131,10 +131,6 @@ class Translator:
         }
 
     def _watchpoint_info(self, arguments: Arguments) -> Exchange:
-        length = arguments.optional("bytes", int)
-        if length is None and arguments.optional("asAddress", bool):
-            length = 1
-        handle = arguments.optional("variablesReference", int) or 0
         name = arguments.required("name", str)
 
         def body(reply: tuple[Watched, str] | Refused) -> Json:
@@ -144,7 +140,10 @@ class Translator:
             self._watchable[data_id] = reply[0]
             return {"dataId": data_id, "description": reply[1], "accessTypes": ["write"]}
 
-        return Exchange(records.GetWatched(name, handle, _frame(arguments), length), body, body)
+        if arguments.optional("asAddress", bool):  # VS Code says why only after an error
+            return Exchange(_watched_address(name, arguments.optional("bytes", int)), body)
+        handle = arguments.optional("variablesReference", int) or 0
+        return Exchange(records.GetWatched(name, handle, _frame(arguments)), body, body)
 
     def _set_watchpoints(self, arguments: Arguments) -> Exchange:
         items, refusals = [], []
@@ -217,6 +216,14 @@ class Translator:
 def _rule(breakpoint: Arguments) -> records.Rule:
     names = ("condition", "hitCondition", "logMessage")
     return records.Rule(*[(breakpoint.optional(name, str) or "").strip() for name in names])
+
+
+def _watched_address(name: str, length: int | None) -> records.GetWatchedAddress:
+    try:
+        start = int(name, 16 if name.lower().startswith("0x") else 10)
+    except ValueError:
+        raise Refused("an address is a decimal or hexadecimal number") from None
+    return records.GetWatchedAddress(start, 1 if length is None else length)
 
 
 def _frame(arguments: Arguments) -> int | None:

@@ -114,8 +114,7 @@ class Breakpoints:
     def reach(self, machine: Machine, now: Moment) -> Stopped | None:
         """Returns the stop that the breakpoints here ask for, after counting and logging a hit."""
         stop = None
-        for one, trigger in self._due(now):
-            scope = one.watched.scope if one.watched else None
+        for one, trigger, scope in self._due(machine, now):
             try:
                 condition = trigger.condition
                 if condition and not Inspector(machine).holds(condition, scope):
@@ -131,11 +130,15 @@ class Breakpoints:
                 stop = stop or Stopped(one.reason, _describe_write(machine, one, now))
         return stop
 
-    def _due(self, now: Moment) -> Iterator[tuple[Breakpoint, Trigger]]:
+    def _due(
+        self, machine: Machine, now: Moment
+    ) -> Iterator[tuple[Breakpoint, Trigger, int | None]]:
+        """Yields what is hit, and for a watchpoint the instance in which its condition is read."""
         for one in self._groups.get((Reason.WATCHPOINT, ""), {}).values():
-            if one.tally.due == now.time:
-                yield one, one.triggers[0]
-        yield from self._by_site.get((now.stepped, now.site.number), ())
+            if one.tally.due == now.time and (watched := machine.resolve(one.triggers[0])):
+                yield one, one.triggers[0], watched.scope
+        for one, trigger in self._by_site.get((now.stepped, now.site.number), ()):
+            yield one, trigger, None
 
     def _index(self) -> None:
         self._every = [one for group in self._groups.values() for one in group.values()]

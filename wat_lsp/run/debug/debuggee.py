@@ -10,7 +10,7 @@ import wasmtime
 from wasmtime._exportable import AsExtern
 
 from wat_lsp.run.debug.machine import Machine
-from wat_lsp.run.debug.records import Ready, TextRange
+from wat_lsp.run.debug.records import Ready, Refused, TextRange
 from wat_lsp.run.debug.stepped import Spot, SteppedModule
 from wat_lsp.run.host import Exports, MakeWasi, OnInstance, WasmHost
 from wat_lsp.run.instrumenting.sites import StopSite
@@ -55,6 +55,13 @@ class Debuggee(ABC):
         """Returns the start of each module's function of that name. An index is the main one's."""
         modules = dict.fromkeys([self.main, *([] if name.isdigit() else self._stepped.values())])
         return _merge([(one, one.places.of_function(name)) for one in modules])
+
+    def with_memory(self) -> SteppedModule:
+        """Returns the main module, or another if only that has a memory. Raises Refused."""
+        for one in (self.main, *reversed(self._stepped.values())):
+            if one.module.memories:
+                return one
+        raise Refused("the program has no memory")
 
     def modules_in(self, source: str) -> list[SteppedModule]:
         return [one for one in self._stepped.values() if one.loaded.source.name == source]

@@ -1,16 +1,18 @@
 """Answers about a stopped program: its frames, scopes, memory and expressions."""
 
+import itertools
 import re
 from functools import cached_property
 from typing import Final
 
-from wat_lsp.diagnostics.wording import count, quote
+from wat_lsp.diagnostics.wording import quote
 from wat_lsp.run import binding
 from wat_lsp.run.debug import records
 from wat_lsp.run.debug.expressions import Expression
 from wat_lsp.run.debug.handles import Handles
 from wat_lsp.run.debug.instance import Instance
 from wat_lsp.run.debug.machine import Machine
+from wat_lsp.run.debug.memory_view import watched_range
 from wat_lsp.run.debug.records import Refused, StackFrame, Variable, Watched
 from wat_lsp.run.debug.scope import Scope
 from wat_lsp.run.debug.stepped import Moment, SteppedModule
@@ -19,7 +21,6 @@ from wat_lsp.run.debug.variables import FreeSlots
 # INSTANCE:MEMORY:ADDRESS, or an address in the innermost frame's first memory.
 _ADDRESS: Final = re.compile(r"(?:(\d{1,9}):)??(?:(\d{1,9}):)?(0x[0-9a-fA-F]+|\d{1,20})")
 _NO_ROOM: Final = "the program has left no stack or memory to read this with"
-_ADDRESS_SPACE: Final = 1 << 64
 
 
 class Inspector:
@@ -50,6 +51,8 @@ class Inspector:
                     return self.evaluate(question)
                 case records.ReadMemory(address, offset, count):
                     return self._read_memory(address, offset, count)
+                case records.GetWatchedAddress(start, length):
+                    return self._watchable_address(start, length)
                 case records.GetWatched():
                     return self._watchable(question)
         except binding.FAILURES:
@@ -69,8 +72,7 @@ class Inspector:
         """
         if instance is None:
             return self._scope(0).integer(condition) != 0
-        made = self._machine.instances[instance : instance + 1]  # a replay may not have it yet
-        return any(self._new_scope(one, None).integer(condition) for one in made)
+        return self._new_scope(self._machine.instances[instance], None).integer(condition) != 0
 
     @cached_property
     def _moments(self) -> list[Moment]:
@@ -99,14 +101,23 @@ class Inspector:
             variable = self._handles.shown(question.handle, question.name)
             watched = variable.watched if variable else None
         else:
-            # An address from an editor's button comes with no frame, and means the memory on show.
-            is_bare = question.frame is None and question.length is not None
-            scope = self._scope(0 if is_bare else question.frame)
-            watched = scope.watched(question.name.strip(), question.length)
+            watched = self._scope(question.frame).watched(question.name.strip())
         if watched is None:
             raise Refused("only a mutable global, or memory, can be watched")
-        if not 0 < watched.length < _ADDRESS_SPACE - watched.start:
-            raise Refused(f"{count(watched.length, 'byte')} cannot be watched there")
+        return self._as_first_held(watched)
+
+    def _watchable_address(self, start: int, length: int) -> tuple[Watched, str]:
+        """Returns bytes of the innermost memory on the stack, or else of the latest instance's."""
+        instances = self._machine.instances
+        on_stack = (instances[moment.instance] for moment in self._machine.moments())
+        for instance in itertools.chain(on_stack, reversed(instances)):
+            if instance.stepped.module.memories:
+                return self._as_first_held(
+                    watched_range(instance.stepped, instance.number, 0, start, length)
+                )
+        raise Refused("the program has no memory")
+
+    def _as_first_held(self, watched: Watched) -> tuple[Watched, str]:
         unseen = ", ".join(self._machine.unseen_writers(watched))
         warning = f" (what {unseen} writes is not seen)" if unseen else ""
         return self._machine.first_holder(watched), watched.name + warning

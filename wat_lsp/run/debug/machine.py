@@ -12,7 +12,7 @@ from wat_lsp.run import binding
 from wat_lsp.run.debug import expressions, layout
 from wat_lsp.run.debug.expressions import Expression
 from wat_lsp.run.debug.instance import Instance
-from wat_lsp.run.debug.records import Watched
+from wat_lsp.run.debug.records import UNMADE, Watched
 from wat_lsp.run.debug.sieve import Row, Sieve, Tally
 from wat_lsp.run.debug.stepped import Moment, Spot, SteppedModule
 from wat_lsp.run.journal import Answer
@@ -32,6 +32,7 @@ class Trigger(NamedTuple):
     place: Spot | Watched
     tally: Tally
     condition: Expression | None
+    scope: SteppedModule  # whose names the condition has
 
 
 class Machine:
@@ -110,6 +111,16 @@ class Machine:
         ]
         return list(dict.fromkeys(titles))
 
+    def resolve(self, trigger: Trigger) -> Watched | None:
+        """Returns a watchpoint's item, unless an instance that it needs is not made yet."""
+        place = trigger.place
+        assert isinstance(place, Watched)
+        if place.instance == UNMADE:
+            made = [one.number for one in self.instances if one.stepped is trigger.scope]
+            return place._replace(instance=made[-1], scope=made[-1]) if made else None
+        needed = place.scope if trigger.condition else place.instance
+        return place if needed < len(self.instances) else None
+
     def first_holder(self, watched: Watched) -> Watched:
         """Returns an item as the earliest instance has it, which a replay makes first."""
         instance, index = next(self._holders(watched))
@@ -158,15 +169,16 @@ class Machine:
                 [row.key for row in rows if row.instance == instance.number and row.key >= 0]
             )
         _WORD.pack_into(self._controls, layout.HAS_WATCHPOINTS, any(row.key < 0 for row in rows))
+        watched = [self.resolve(one) for one in self._triggers if isinstance(one.place, Watched)]
         memories = {
             (one.instance, layout.item_key(False, one.position)): self._item(one)
-            for one, _, _ in self._triggers
-            if isinstance(one, Watched) and not one.is_global and one.instance < len(self.instances)
+            for one in watched
+            if one and not one.is_global
         }
         self._watched_memories = [(memory, item) for item, memory in memories.items()]
 
     def _rows(self, trigger: Trigger) -> Iterator[Row]:
-        place, tally, condition = trigger
+        place, tally, condition, _ = trigger
 
         def test(instance: Instance) -> AsExtern | None:
             return instance.function_of(condition, expressions.TEST) if condition else None
@@ -175,11 +187,11 @@ class Machine:
             for instance in self.instances:
                 if instance.stepped is place.stepped:
                     yield Row(instance.number, place.site.number, tally, test(instance))
-        elif (place.scope if condition else place.instance) < len(self.instances):
-            function = test(self.instances[place.scope]) if condition else None
-            for number, index in self._holders(place):
-                key = layout.item_key(place.is_global, index)
-                yield Row(number, key, tally, function, place.start, place.start + place.length)
+        elif item := self.resolve(trigger):
+            function = test(self.instances[item.scope]) if condition else None
+            for number, index in self._holders(item):
+                key = layout.item_key(item.is_global, index)
+                yield Row(number, key, tally, function, item.start, item.start + item.length)
 
     def _holders(self, watched: Watched) -> Iterator[tuple[int, int]]:
         """Yields each instance that has an item, with the index that it has there."""

@@ -7,14 +7,29 @@ from wat_lsp.diagnostics.wording import count
 from wat_lsp.run.buffers import spell_content
 from wat_lsp.run.debug.handles import Handles
 from wat_lsp.run.debug.instance import Instance
-from wat_lsp.run.debug.records import Variable, Watched
+from wat_lsp.run.debug.records import Refused, Variable, Watched
+from wat_lsp.run.debug.stepped import SteppedModule
 
 _ROW: Final = 16  # bytes
 _MOST_PARTS: Final = 64  # of a range
 _PREVIEWED: Final = 32  # bytes of a range
 _LONGEST_SEARCHED: Final = 1 << 20
+_ADDRESS_SPACE: Final = 1 << 64
 _NOT_ZERO: Final = re.compile(rb"[^\0]")
 _LEGIBLE: Final = bytes(code if 32 <= code < 127 else ord(".") for code in range(256))
+
+
+def watched_range(
+    stepped: SteppedModule, instance: int, index: int, start: int, length: int
+) -> Watched:
+    """Returns bytes of an instance's memory, which may be past its present end. Raises Refused."""
+    if not 0 <= start < start + length < _ADDRESS_SPACE:
+        raise Refused(f"{count(length, 'byte')} cannot be watched there")
+    memories = stepped.module.memories
+    name = f"the {'byte' if length == 1 else count(length, 'byte')} at {start:#x}"
+    if len(memories) > 1:
+        name += f" of memory {memories[index].spell(index)}"
+    return Watched(instance, index, False, instance, name, start, length)
 
 
 class MemoryView:
@@ -37,19 +52,17 @@ class MemoryView:
             name, spell_content(shown) + "…" * (len(shown) < length), start, length
         )
 
-    def watched(self, start: int, length: int) -> Watched:
-        module, number = self._instance.stepped.module, self._instance.number
-        name = f"the {'byte' if length == 1 else count(length, 'byte')} at {start:#x}"
-        if len(module.memories) > 1:
-            name += f" of memory {module.memories[self._index].spell(self._index)}"
-        return Watched(number, self._index, False, number, name, start, length)
-
     def _variable(self, name: str, value: str, start: int, length: int) -> Variable:
         parts = (
             self._handles.add(lambda page: self._parts(start, length)[page]) if length > 1 else 0
         )
-        address = f"{self._instance.number}:{self._index}:{start}"
-        watched = self.watched(start, length) if length else None
+        instance = self._instance
+        address = f"{instance.number}:{self._index}:{start}"
+        watched = (
+            watched_range(instance.stepped, instance.number, self._index, start, length)
+            if length
+            else None
+        )
         return Variable(name, value, "memory", parts, address=address, watched=watched)
 
     def _parts(self, start: int, length: int) -> list[Variable]:

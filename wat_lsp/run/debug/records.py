@@ -7,7 +7,7 @@ WantsInput and Stopped come between them, and an Outcome is the last. Lines and 
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from wat_lsp.run.records import Request
 from wat_lsp.workspace.document import DocumentCopy
@@ -63,6 +63,9 @@ class TextRange:
 class StackFrame:
     name: str
     place: TextRange
+
+
+UNMADE: Final = -1  # as a Watched's instances: that of the module with the program's memory
 
 
 class Watched(NamedTuple):
@@ -192,7 +195,14 @@ class GetWatched:
     name: str
     handle: int = 0
     frame: int | None = None
-    length: int | None = None  # if the expression is an address
+
+
+@dataclass(frozen=True)
+class GetWatchedAddress:
+    """Gives the same for bytes of a first memory. The program need not be stopped, or begun."""
+
+    start: int
+    length: int
 
 
 @dataclass(frozen=True)
@@ -205,7 +215,9 @@ class ReadMemory:
 
 
 # About a stopped program.
-Question = GetFrames | GetScopes | GetVariables | Evaluate | GetWatched | ReadMemory
+Question = (
+    GetFrames | GetScopes | GetVariables | Evaluate | GetWatched | GetWatchedAddress | ReadMemory
+)
 Setting = SetBreakpoints | SetFunctionBreakpoints | SetWatchpoints
 Command = Resume | Pause | GiveInput | Setting | GetPlaces | Question
 

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from typing import Final
 
 from wat_lsp.diagnostics.wording import quote
-from wat_lsp.run.debug.expressions import Expression
 from wat_lsp.run.debug.machine import Trigger
 from wat_lsp.run.debug.records import Reason, Refused, Rule, Watched
 from wat_lsp.run.debug.sieve import NEVER, Tally
@@ -37,12 +36,9 @@ class Breakpoint:
         self.tally = Tally(wanted=self._next_wanted(0) if self.counts else 0)
         if isinstance(place, Watched):
             assert scope is not None
-            self.triggers = [Trigger(place, self.tally, self._condition(scope, None))]
+            self.triggers = [self._trigger(place, scope, None)]
         else:
-            self.triggers = [
-                Trigger(spot, self.tally, self._condition(spot.stepped, spot.site.function))
-                for spot in place
-            ]
+            self.triggers = [self._trigger(one, one.stepped, one.site.function) for one in place]
 
     def count(self, time: int) -> bool:
         """Counts a hit unless it is counted already, and returns whether it is new and chosen."""
@@ -71,9 +67,12 @@ class Breakpoint:
         later = self._wanted[bisect_left(self._wanted, hits + 1) :]
         return later[0] if later else NEVER
 
-    def _condition(self, stepped: SteppedModule, function: int | None) -> Expression | None:
-        text = self.rule.condition
-        return stepped.declarations.expression(function, text, is_condition=True) if text else None
+    def _trigger(
+        self, place: Spot | Watched, scope: SteppedModule, function: int | None
+    ) -> Trigger:
+        text, compile = self.rule.condition, scope.declarations.expression
+        condition = compile(function, text, is_condition=True) if text else None
+        return Trigger(place, self.tally, condition, scope)
 
 
 def _hit_numbers(hit_count: str) -> range:

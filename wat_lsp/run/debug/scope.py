@@ -13,7 +13,7 @@ from wat_lsp.run.debug.handles import Handles
 from wat_lsp.run.debug.instance import Instance
 from wat_lsp.run.debug.instrument import local_types
 from wat_lsp.run.debug.machine import Machine
-from wat_lsp.run.debug.memory_view import MemoryView
+from wat_lsp.run.debug.memory_view import MemoryView, watched_range
 from wat_lsp.run.debug.records import Group, Refused, Variable, Watched
 from wat_lsp.run.debug.stepped import Moment
 from wat_lsp.run.debug.variables import FreeSlots, Variables
@@ -86,20 +86,17 @@ class Scope:
             raise Refused(f"this has to be an integer, and it is {expression.type}")
         return self._machine.bits(self._run(expression), 4 if expression.type is I32 else 8)
 
-    def watched(self, text: str, length: int | None) -> Watched | None:
-        """Returns the global or the bytes that an expression shows, or so many at an address."""
+    def watched(self, text: str) -> Watched | None:
+        """Returns the global or the bytes that an expression shows. A number means one byte."""
         if (memory := self._names.memory(text)) is not None:
             return self._whole_memory(memory).watched
-        sides = self._names.split_range(text)
-        if sides or length is not None or text[:1].isdigit():
-            extent = self._extent(
-                *sides or (text, f"(i64.const {1 if length is None else length})")
-            )
+        if sides := self._names.split_range(text) or (text[:1].isdigit() and (text, "1")):
+            extent = self._extent(*sides)
         elif variable := self._variable(text):
             return variable.watched
         else:
             extent = self._loaded(text)
-        return self._memory(extent[0]).watched(*extent[1:])
+        return watched_range(self._stepped, self._instance.number, *extent)
 
     def _run(self, expression: Expression) -> int:
         """Returns the address of a slot with the expression's value."""

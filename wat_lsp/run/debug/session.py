@@ -15,9 +15,10 @@ from wat_lsp.run.debug.call import DebuggedCall
 from wat_lsp.run.debug.debuggee import Debuggee
 from wat_lsp.run.debug.inspection import Inspector
 from wat_lsp.run.debug.machine import EVERY_FRAME, Machine
+from wat_lsp.run.debug.memory_view import watched_range
 from wat_lsp.run.debug.outbox import Outbox
 from wat_lsp.run.debug.records import Motion, Reason, Refused, Reply, Resume, Stopped
-from wat_lsp.run.debug.stepped import Moment
+from wat_lsp.run.debug.stepped import Moment, SteppedModule
 from wat_lsp.run.execution import limit_process
 from wat_lsp.run.launch import capped
 from wat_lsp.run.records import ABORTED, CannotRun, Ending, Outcome, Request, timed_out
@@ -249,10 +250,13 @@ class _Session:
                 found = [(self._debuggee.function_breakpoint(name), rule) for name, rule in names]
                 return self._breakpoints.replace(Reason.FUNCTION_BREAKPOINT, "", found)
             case records.SetWatchpoints(items):
-                instances = self._real.instances if self._real else []
                 return self._breakpoints.watch(
-                    [(one, instances[one.scope].stepped, rule) for one, rule in items]
+                    [(one, self._scope_of(one), rule) for one, rule in items]
                 )
+            case records.GetWatchedAddress(start, length) if inspector is None:
+                stepped = self._debuggee.with_memory()
+                watched = watched_range(stepped, records.UNMADE, 0, start, length)
+                return watched, watched.name
             case records.GetPlaces(source, first_line, last_line):
                 modules = self._debuggee.modules_in(source)
                 places = [one.places.between(first_line, last_line) for one in modules]
@@ -260,3 +264,8 @@ class _Session:
         if inspector is None or isinstance(command, Resume):
             raise Refused("the program is not stopped")
         return inspector.answer(command)
+
+    def _scope_of(self, watched: records.Watched) -> SteppedModule:
+        if self._real is None or watched.scope == records.UNMADE:
+            return self._debuggee.with_memory()
+        return self._real.instances[watched.scope].stepped
