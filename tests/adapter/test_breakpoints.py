@@ -134,7 +134,11 @@ def test_a_condition_reads_every_kind_of_state(client, launch):
 
 
 def test_short_forms_and_harmless_code_are_read_everywhere(client, launch):
-    launch(COUNT + "(global $a:2 i64 (i64.const 3)) (func $f)", invoke="count", args="100000")
+    launch(
+        COUNT + "(global $a:2 i64 (i64.const 3)) (func $f) (memory $far i64 1) (table 8 funcref)",
+        invoke="count",
+        args="100000",
+    )
     client.break_at({"line": 6, "condition": "i32.eq $i (i32.load8_u offset=8 0)"})
     client.go("configurationDone")
     expected = {
@@ -143,7 +147,9 @@ def test_short_forms_and_harmless_code_are_read_everywhere(client, launch):
         "(i32.sub (i32.const 9) $i)": 2, "i32.const 8 i32.load8_u 0": 7,
         "(if (result i32) (i32.eqz $i) (then 1) (else $last))": 6,
         "(block (result i32) (br_if 0 (i32.const 4) (local.get $i)) (br 0) i32.add)": 4,
-        "(i32.atomic.load8_u 8)": 7,
+        "(i32.atomic.load8_u 8)": 7, "i32.load 1 $i": 0, "(select 1 2 $i)": 1,
+        "(ref.test (ref $box) $b)": 1, "ref.is_null (table.get $i)": 1,
+        "(block $l (try_table (catch_all $l))) 3": 3,
     }  # fmt: skip
     assert {text: number(client, text) for text in expected} == expected
     assert client.evaluate("(ref.func $f)") == "ref.func $f"

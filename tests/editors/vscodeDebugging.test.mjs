@@ -163,4 +163,23 @@ describe("VS Code, debugging", () => {
     await stoppedAt(6);
     await shows(output, /`global.set \$count` on line 5 wrote \$count/);
   });
+
+  step("watches an address, and goes back to its writer", async () => {
+    await button(/^Step Out/).click();
+    await stoppedAt(5);
+    await part(".pane-header", { hasText: "Breakpoints" }).hover();
+    await code.page.getByRole("button", { name: "Add Data Breakpoint at Address" }).click();
+    await part(".quick-input-box input").fill("0x11");
+    await code.press("Enter");
+    await shows(() => code.read(part(".debug-breakpoints .monaco-list-row")), /the byte at 0x11/);
+    await button(/^Reverse/).click();
+    await stoppedAt(6);
+  });
+
+  step("an edit at a stop says that a restart is needed", async () => {
+    await code.replace(1, 1, 0, "\n");
+    await shows(() => code.notifications(), /counter.wat has changed.*restart/);
+    await button(/^Step Over/).click();
+    await stoppedAt(8);
+  });
 });

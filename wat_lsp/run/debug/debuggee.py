@@ -18,6 +18,7 @@ from wat_lsp.run.journal import Answer, Recorder, Replayer
 from wat_lsp.run.loading import LoadedModule
 from wat_lsp.run.records import Outcome, Request, Write, discard
 from wat_lsp.run.units import Unit
+from wat_lsp.wasm import ops
 from wat_lsp.wasm.module import Module
 
 Visit = Callable[[Machine], None]
@@ -90,6 +91,9 @@ class Debuggee(ABC):
     def _instrument(self, loaded: LoadedModule, unreadable: Collection[int]) -> Module:
         if not isinstance(loaded.source.content, str):
             return loaded.module
+        bodies = [func.body for func in loaded.module.funcs if func.body]
+        if any(instr.op is ops.TRY for body in bodies for instr in body.instrs):
+            return loaded.module  # which Wasmtime refuses, and a large one minutes sooner
         stepped = self._stepped[loaded.module] = SteppedModule(self._engine, loaded, unreadable)
         return stepped.instrumented.module
 

@@ -11,16 +11,19 @@ from typing import Final
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import quote
+from wat_lsp.run.debug.instrument import local_types
 from wat_lsp.run.debug.records import Refused
 from wat_lsp.syntax.edits import apply_edits
 from wat_lsp.syntax.tree import HEAD, LIST, Node, all_nodes, read_nodes
+from wat_lsp.text.keywords import CATCH_CLAUSES
 from wat_lsp.text.scanner import Token
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Module
+from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import name_or_index
-from wat_lsp.wasm.types import I32, ValType
+from wat_lsp.wasm.types import I32, I64, ValType
 
-_IMMEDIATE_COUNTS: Final = {Imm.NONE: 0, Imm.TYPE: 1, Imm.FIELD: 2}
+_IMMEDIATE_COUNTS: Final = {Imm.NONE: 0, Imm.SELECT: 0, Imm.CAST: 0, Imm.TYPE: 1, Imm.FIELD: 2}
 _VALUES: Final = (Token.ID, Token.NUMBER)
 _VARIABLE: Final = re.compile(r"\s*(\()?\s*(local|global)\.get\s+(\S+?|\$\".*\")\s*(?(1)\))\s*")
 _NUMBER: Final = re.compile(r"[0-9][0-9a-fA-Fx_]*")
@@ -34,6 +37,7 @@ class Names:
         body = None if function is None else module.funcs[function].body
         names = body.local_names if body else {}
         self.locals = {name_or_index(name, at): at for at, name in names.items() if name}
+        self._local_types = [] if function is None else local_types(module.funcs[function])
         self._globals = {one.spell(at): at for at, one in enumerate(module.globals) if one.name}
         self._memories = {one.spell(at): at for at, one in enumerate(module.memories)}
 
@@ -50,7 +54,8 @@ class Names:
         first = root.children[0] if nodes else root
         if first.kind == Token.KEYWORD and _takes_operands(first):
             return self.expand(f"({text}\n)")
-        lists = [node for node in nodes if node.op or node.keyword in ("then", "else")]
+        lists = [node for node in nodes if node.op or node.keyword == "then"]
+        lists = [node for node in lists if node.keyword not in CATCH_CLAUSES]
         edits = [
             edit for one in (root, *lists) if one.kind == LIST for edit in self._edits(text, one)
         ]
@@ -105,22 +110,32 @@ class Names:
         op = head.op
         assert op is not None
         words = [node for node in head.children[1:] if node.kind in _VALUES]
-        if op.imm == Imm.MEMARG and words and not has_more:
-            *memory, address = [text[word.start : word.end] for word in words]
-            if self.memory(address) is None:
-                index = self._memories.get(memory[0], 0) if memory else 0
-                memories = self._module.memories
-                yield self._operand(
-                    text, words[-1], memories[index].limits.address if memories else I32
-                )
+        if op.imm in (Imm.MEMARG, Imm.TABLE) and _takes_operands(head) and words and not has_more:
+            *named, last = [text[word.start : word.end] for word in words]
+            items = self._module.memories if op.space == Space.MEMORY else self._module.tables
+            types = {
+                name: item.limits.address
+                for at, item in enumerate(items)
+                for name in (item.spell(at), str(at))
+            }
+            if self._getter(last) or words[-1].kind == Token.NUMBER or last not in types:
+                yield self._address(text, words[-1], types.get(named[0] if named else "0", I32))
         elif op.imm in _IMMEDIATE_COUNTS:
-            types: Sequence[ValType] = op.signature.params if op.signature else ()
+            params: Sequence[ValType] = op.signature.params if op.signature else ()
             for at, word in enumerate(words[_IMMEDIATE_COUNTS[op.imm] :]):
-                yield self._operand(text, word, types[at] if at < len(types) else I32)
+                yield self._operand(text, word, params[at] if at < len(params) else I32)
 
     def _last_operand_type(self, parent: Node) -> ValType:
         signature = parent.op.signature if parent.op else None
         return signature.params[-1] if signature and signature.params else I32
+
+    def _address(self, text: str, word: Node, address_type: ValType) -> Edit:
+        """Returns the edit for an address, which may be a narrower variable than it has to be."""
+        edit, name = self._operand(text, word, address_type), text[word.start : word.end]
+        own = self._module.globals[self._globals[name]].type if name in self._globals else None
+        own = self._local_types[self.locals[name]] if name in self.locals else own
+        is_narrow = (own, address_type) == (I32, I64)
+        return edit._replace(text=f"(i64.extend_i32_u {edit.text})") if is_narrow else edit
 
     def _operand(self, text: str, word: Node, number_type: ValType) -> Edit:
         written = text[word.start : word.end]
