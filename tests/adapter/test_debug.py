@@ -296,3 +296,19 @@ def test_input_is_asked_for_once(client, launch):
     client.go("stepBack")
     assert client.go("next")[1] == 5
     assert client.evaluate("32:(i32.load 8)") == '"hé"'
+
+
+def test_printing_fails_as_in_a_run(client, launch):
+    text = """(import "wasi_snapshot_preview1" "fd_write"
+        (func $write (param i32 i32 i32 i32) (result i32)))
+      (import "wasi_snapshot_preview1" "fd_close" (func $close (param i32) (result i32)))
+      (memory (export "memory") 1) (data (i32.const 0) "\\08\\00\\00\\00\\02\\00\\00\\00hi")
+      (func $put (param $fd i32) (param $out i32)
+        (drop (call $write (local.get $fd) (i32.const 0) (i32.const 1) (local.get $out))))
+      (func (export "_start")
+        (call $put (i32.const 1) (i32.const 16)) (drop (call $close (i32.const 1)))
+        (call $put (i32.const 1) (i32.const 20)) (call $put (i32.const 2) (i32.const 25)))"""
+    launch(text)
+    assert client.go("configurationDone")[0] == "exception"
+    assert "multiple of 4" in client.stop["text"]
+    assert (client.number("i32.load 16"), client.number("i32.load 20")) == (2, 0)

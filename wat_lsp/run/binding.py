@@ -6,7 +6,7 @@ values go through its C API, and nothing here asks it for a type.
 
 import re
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Final, NamedTuple, cast
@@ -15,6 +15,7 @@ import wasmtime
 from wasmtime import _bindings as ffi
 from wasmtime import _func
 from wasmtime._exportable import AsExtern
+from wasmtime._extern import wrap_extern
 from wasmtime._ffi import WASMTIME_EXTERN_SHAREDMEMORY, bytes_to_capi
 from wasmtime._func import enter_wasm
 from wasmtime._trap import FrameList
@@ -178,7 +179,31 @@ def instantiate(
         )
         if error:
             raise wasmtime.WasmtimeError._from_ptr(error)
-    return wasmtime.Instance._from_raw(instance).exports(store)
+    return _Exports(store, instance)
+
+
+class _Exports(Mapping[str, AsExtern]):
+    """An instance's exports, looked up by name. Listing them takes the square of their number."""
+
+    def __init__(self, store: wasmtime.Store, instance: ffi.wasmtime_instance_t) -> None:
+        self._store = store
+        self._instance = wasmtime.Instance._from_raw(instance)
+        self._found: dict[str, AsExtern] = {}
+
+    def __getitem__(self, name: str) -> AsExtern:
+        if name not in self._found:
+            spelled, item = name.encode(errors="surrogatepass"), ffi.wasmtime_extern_t()
+            context, instance = self._store._context(), self._instance._instance
+            if not ffi.wasmtime_instance_export_get(context, instance, spelled, len(spelled), item):
+                raise KeyError(name)
+            self._found[name] = wrap_extern(item)
+        return self._found[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._instance.exports(self._store))
+
+    def __len__(self) -> int:
+        return len(self._instance.exports(self._store))
 
 
 def give_input(wasi: wasmtime.WasiConfig, content: bytes) -> None:
