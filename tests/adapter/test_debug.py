@@ -312,3 +312,12 @@ def test_printing_fails_as_in_a_run(client, launch):
     assert client.go("configurationDone")[0] == "exception"
     assert "multiple of 4" in client.stop["text"]
     assert (client.number("i32.load 16"), client.number("i32.load 20")) == (2, 0)
+
+
+def test_without_debugging_recursion_goes_as_deep_as_in_a_run(client, launch):
+    text = """(func $f (export "f") (param $n i32) (result i32)
+      (if (result i32) (local.get $n) (then (call $f (i32.sub (local.get $n) (i32.const 1))))
+        (else (i32.const 7))))"""
+    launch(text, invoke="f", args="14000", noDebug=True)
+    client.break_at({"line": 2})
+    assert (client.finish("configurationDone"), client.output) == (0, "7\n")

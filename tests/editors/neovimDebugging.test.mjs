@@ -4,25 +4,12 @@ import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { folderWith, inSequence, shows } from "./support/common.mjs";
 import { configWith, Neovim } from "./support/neovim.mjs";
+import { COUNTER } from "./support/programs.mjs";
 import { READER } from "./support/programs.mjs";
 
 const FILES = {
   "reader.wat": READER,
-  "counter.wat": `(module
-  (memory (export "memory") 1)
-  (global $count (mut i32) (i32.const 0))
-  (func (export "bump")
-    (global.set $count (i32.add (global.get $count) (i32.const 1)))
-    (i32.store8 offset=16 (global.get $count) (i32.const 65))
-    nop))
-`,
-  "main.wat": `(module
-  (import "counter" "bump" (func $bump))
-  (func (export "_start") (result i32)
-    call $bump
-    call $bump
-    i32.const 777))
-`,
+  ...COUNTER,
   "math.wat": `(module
   (func (export "area") (param $w i32) (param $h i32) (result i32)
     local.get $w

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe } from "node:test";
 import { eventually, folderWith, inSequence, shows } from "./support/common.mjs";
+import { COUNTER } from "./support/programs.mjs";
 import { VSCode } from "./support/vscode.mjs";
 
 const MATH = `(module
@@ -20,29 +21,12 @@ const MATH = `(module
 const SCRIPT = `(assert_return (invoke "norm" (i32.const 1) (i32.const 2)) (i32.const 5))
 (assert_return (invoke "norm" (i32.const 6) (i32.const 8)) (i32.const 99))
 `;
-const LINKED = {
-  "counter.wat": `(module
-  (memory (export "memory") 1)
-  (global $count (mut i32) (i32.const 0))
-  (func (export "bump")
-    (global.set $count (i32.add (global.get $count) (i32.const 1)))
-    (i32.store8 offset=16 (global.get $count) (i32.const 65))
-    nop))
-`,
-  "main.wat": `(module
-  (import "counter" "bump" (func $bump))
-  (func (export "_start") (result i32)
-    call $bump
-    call $bump
-    i32.const 777))
-`,
-};
 
 /** How long after a stop VS Code fills its tree of variables afresh, which closes what is open. */
 const VARIABLES_DELAY_MS = 400;
 
 describe("VS Code, debugging", () => {
-  const workspace = folderWith({ "math.wat": MATH, "math.wast": SCRIPT, ...LINKED });
+  const workspace = folderWith({ "math.wat": MATH, "math.wast": SCRIPT, ...COUNTER });
   const code = new VSCode();
   const part = (selector, options) => code.page.locator(selector, options);
   const question = () => code.read(part(".quick-input-message:visible"));

@@ -120,7 +120,7 @@ class Adapter:
             raise Refused("a session debugs one program")
         launch = read_launch(call.arguments, self._load, self._uses_uris)
         self._program = launch_debugger(
-            launch.request, lambda one: self._post(partial(self._hear, one))
+            launch.request, lambda one: self._post(partial(self._hear, one)), launch.never_stops
         )
         self._launch, self._launching = launch, call
 

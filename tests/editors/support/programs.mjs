@@ -29,3 +29,22 @@ export const HANGING_SCRIPT = `(module (func (export "f")) (func (export "spin")
 (assert_return (invoke "spin"))
 (assert_return (invoke "f"))
 `;
+
+/** Two files, of which the first writes a global and a byte for the second. */
+export const COUNTER = {
+  "counter.wat": `(module
+  (memory (export "memory") 1)
+  (global $count (mut i32) (i32.const 0))
+  (func (export "bump")
+    (global.set $count (i32.add (global.get $count) (i32.const 1)))
+    (i32.store8 offset=16 (global.get $count) (i32.const 65))
+    nop))
+`,
+  "main.wat": `(module
+  (import "counter" "bump" (func $bump))
+  (func (export "_start") (result i32)
+    call $bump
+    call $bump
+    i32.const 777))
+`,
+};

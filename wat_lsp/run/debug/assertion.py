@@ -30,13 +30,13 @@ class DebuggedAssertion(Debuggee):
     Those are its own, the files, and the earlier modules that have a name or are registered.
     """
 
-    def __init__(self, request: ScriptRequest, write: Write) -> None:
+    def __init__(self, request: ScriptRequest, write: Write, never_stops: bool) -> None:
         script, tested = _read_script(request)
         self._script, self._index = script, LineIndex(script.text)
         self._command, own = _choose(script, request.assertion)
         earlier = script.commands[: script.commands.index(self._command)]
         self._earlier = [script.tested, *earlier] if script.tested else earlier
-        super().__init__(configuration.engine(), request, write)
+        super().__init__(configuration.engine(), request, write, never_stops)
         self._is_preparing = True
         self._units = ScriptUnits(self._engine, request, script, tested, rewrite=self._rewrite)
         self._extents: dict[SteppedModule, range] = {}  # the lines of the script's own

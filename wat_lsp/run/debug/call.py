@@ -16,14 +16,14 @@ from wat_lsp.workspace.contents import Kind, kind_of
 class DebuggedCall(Debuggee):
     """A program whose modules are stepped through. Those that are binaries run plain."""
 
-    def __init__(self, request: Request, write: Write) -> None:
+    def __init__(self, request: Request, write: Write, never_stops: bool) -> None:
         if kind_of(request.source.content) is Kind.COMPONENT:
             raise CannotRun("this is a component, which can be run but not debugged")
         if not isinstance(request.source.content, str):
             raise CannotRun("this is a binary; debug the text that `wat-lsp print` makes of it")
         main, engine = load_module(request.source), configuration.engine(optimize=True)
         self._entry = find_entry(main.module, request)
-        super().__init__(engine, request, write)
+        super().__init__(engine, request, write, never_stops)
         self._units = compile_program(engine, request, main, self._entry.function, self._instrument)
         self.main = self._stepped[main.module]
         self.notice = describe_linking(request, self._units)

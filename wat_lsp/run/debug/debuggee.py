@@ -32,8 +32,11 @@ class Debuggee(ABC):
 
     main: SteppedModule  # that of the function which is called
 
-    def __init__(self, engine: wasmtime.Engine, request: Request, write: Write) -> None:
+    def __init__(
+        self, engine: wasmtime.Engine, request: Request, write: Write, never_stops: bool
+    ) -> None:
         self.request = request
+        self._is_plain = never_stops and request.timeout is None  # a timeout is noticed at a stop
         self.notice: str | None = None  # for the user, before the run
         self._engine = engine
         self._write = write
@@ -95,7 +98,7 @@ class Debuggee(ABC):
         if any(instr.op is ops.TRY for body in bodies for instr in body.instrs):
             return loaded.module  # which Wasmtime refuses, and a large one minutes sooner
         stepped = self._stepped[loaded.module] = SteppedModule(self._engine, loaded, unreadable)
-        return stepped.instrumented.module
+        return loaded.module if self._is_plain else stepped.instrumented.module
 
     def _spots(
         self, modules: Sequence[SteppedModule], line: int, column: int | None
@@ -104,7 +107,7 @@ class Debuggee(ABC):
 
     def _host(self, write: Write, make_wasi: MakeWasi, on_stop: Visit) -> "_Host":
         host = _Host(self._engine, self.request, write, make_wasi, self._seed)
-        host.attach(self._stepped, on_stop)
+        host.attach({} if self._is_plain else self._stepped, on_stop)
         return host
 
 

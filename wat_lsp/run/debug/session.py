@@ -31,16 +31,16 @@ _ENTRY: Final = Stopped(Reason.ENTRY)
 _STORES: Final = 2  # the real run's and a replay's
 
 
-def debug(request: Request, inbox: Pipe, send: Send) -> None:
+def debug(request: Request, never_stops: bool, inbox: Pipe, send: Send) -> None:
     """Debugs a program or an assertion, in the conversation that records.py describes."""
     outbox = Outbox(send)
     write, send = capped(outbox.write), outbox.send
     call_every(_LISTENING_SECONDS, outbox.flush)
     try:
         if isinstance(request, records.ScriptRequest):
-            debuggee: Debuggee = DebuggedAssertion(request, write)
+            debuggee: Debuggee = DebuggedAssertion(request, write, never_stops)
         else:
-            debuggee = DebuggedCall(request, write)
+            debuggee = DebuggedCall(request, write, never_stops)
         send(debuggee.ready())
         send(_Session(debuggee, Breakpoints(write), inbox, send).run())
     except CannotRun as refusal:

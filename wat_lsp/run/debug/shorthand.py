@@ -18,7 +18,7 @@ from wat_lsp.syntax.tree import HEAD, LIST, Node, all_nodes, read_nodes
 from wat_lsp.text.keywords import CATCH_CLAUSES
 from wat_lsp.text.scanner import Token
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.module import Module
+from wat_lsp.wasm.module import Memory, Module, Table
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import name_or_index
 from wat_lsp.wasm.types import I32, I64, ValType
@@ -112,6 +112,7 @@ class Names:
         words = [node for node in head.children[1:] if node.kind in _VALUES]
         if op.imm in (Imm.MEMARG, Imm.TABLE) and _takes_operands(head) and words and not has_more:
             *named, last = [text[word.start : word.end] for word in words]
+            items: Sequence[Memory | Table]
             items = self._module.memories if op.space == Space.MEMORY else self._module.tables
             types = {
                 name: item.limits.address

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import wasmtime
 
 from wat_lsp.run.debug.expressions import Declarations
-from wat_lsp.run.debug.instrument import instrument
+from wat_lsp.run.debug.instrument import Instrumented, instrument
 from wat_lsp.run.debug.places import Places
 from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.run.loading import LoadedModule
@@ -21,9 +21,20 @@ class SteppedModule:
     ) -> None:
         self.loaded = loaded
         self.module = loaded.module
-        self.instrumented = instrument(loaded.module, unreadable)
-        self.sites = self.instrumented.sites
-        self.declarations = Declarations(engine, self.instrumented)
+        self._engine = engine
+        self._unreadable = unreadable
+
+    @cached_property
+    def instrumented(self) -> Instrumented:
+        return instrument(self.module, self._unreadable)
+
+    @cached_property
+    def sites(self) -> list[StopSite]:
+        return self.instrumented.sites
+
+    @cached_property
+    def declarations(self) -> Declarations:
+        return Declarations(self._engine, self.instrumented)
 
     @cached_property
     def places(self) -> Places:
