@@ -114,6 +114,8 @@ def test_each_stop_has_the_checkers_stack_and_comes_back(path):
     text = path.read_bytes().decode()
     script = Script(text, ERRORS_ONLY)
     offered = steppable(script)
+    if path.stem.startswith("return_call"):  # or each step back repeats a million earlier calls
+        offered = [one for one in offered if "1_000_000" not in text[: one[1].node.end]]
     if IS_WHOLE and not offered:
         pytest.skip("its modules are quoted or binary")
     index, _ = random.Random(path.stem).choice(offered)

@@ -112,8 +112,9 @@ class Names:
         words = [node for node in head.children[1:] if node.kind in _VALUES]
         if op.imm in (Imm.MEMARG, Imm.TABLE) and _takes_operands(head) and words and not has_more:
             *named, last = [text[word.start : word.end] for word in words]
-            items: Sequence[Memory | Table]
-            items = self._module.memories if op.space == Space.MEMORY else self._module.tables
+            items: Sequence[Memory | Table] = self._module.memories
+            if op.space == Space.TABLE:
+                items = self._module.tables
             types = {
                 name: item.limits.address
                 for at, item in enumerate(items)
