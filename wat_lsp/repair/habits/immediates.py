@@ -47,7 +47,9 @@ def clause_for_name(scene: Scene) -> Iterator[Candidate]:
             message = "a segment lists the bare names of its functions"
             found = habit(items[0].span(), message, "", "Write only the names", edits)
             yield replace(found, may_reveal=False)
-    if _CLAUSE.search(text):
+    # A clause that starts no field has an error of its own, at its `(` or its keyword.
+    starts = [len(scene.text), *(scene.range(error.span)[0] for error in scene.errors)]
+    if any(_CLAUSE.match(text, at - step) for at in starts for step in (0, 1)):
         yield from _after_instructions(scene, text)
 
 

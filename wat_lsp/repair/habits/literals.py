@@ -85,6 +85,8 @@ def constant(spot: Spot) -> Iterator[Candidate]:
     type, _, operation = spot.previous.word.partition(".")
     if not spot.word or operation != "const" or type == "v128":
         return
+    if not (spot.has_error or spot.next_on_line.word in _ARITHMETIC):
+        return
     scene = spot.scene
     last = spot.next.next_on_line if spot.next_on_line.word in _ARITHMETIC else spot
     place = spot.start, (last or spot).end
