@@ -42,6 +42,7 @@ PROGRAMS = {
     "calls": (FIBONACCI, 33),
 }
 ROUNDS = 100_000
+WRITES = 20_000
 COUNTING = """(memory 1)
 (func (export "f") (param $n i32) (local $i i32)
   (loop $again
@@ -118,7 +119,7 @@ def last_writer(client):
 
 def printing(client):
     seconds = timed(client.finish)
-    assert client.output.count("hi") == ROUNDS
+    assert client.output.count("hi") == WRITES
     return seconds
 
 
@@ -135,10 +136,10 @@ def run_printing_seconds(rounds):
 
 def main():
     # A run forks, so it comes before this process has used Wasmtime.
-    run = run_printing_seconds(ROUNDS) - run_printing_seconds(1)
-    debugged = session_seconds(PRINTING, ROUNDS, printing)
+    run = run_printing_seconds(WRITES) - run_printing_seconds(1)
+    debugged = session_seconds(PRINTING, WRITES, printing)
     ratios = [debugged / run]
-    print(f"{ROUNDS:,} writes: {run:.2f} s in a run, {debugged:.2f} s debugged, {ratios[0]:.1f}×")
+    print(f"{WRITES:,} writes: {run:.2f} s in a run, {debugged:.2f} s debugged, {ratios[0]:.1f}×")
     condition = f"(i32.eq (i32.add (i32.load8_u (i32.const 0x2000)) $i) {ROUNDS})"
     sessions = {
         f"a condition that is false {ROUNDS:,} times": (
