@@ -1,6 +1,7 @@
 """One run's store and its instances, as seen through their shadow."""
 
 import contextlib
+import itertools
 import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Final, NamedTuple
@@ -23,7 +24,6 @@ from wat_lsp.wasm.spaces import Space
 EVERY_FRAME: Final = 0xFFFFFFFF
 _WORD: Final = struct.Struct("<I")
 _TIME: Final = struct.Struct("<Q")
-_Item = tuple[int, int]  # an instance's number, and `layout.item_key`
 
 
 class Trigger(NamedTuple):
@@ -46,7 +46,7 @@ class Machine:
         self._shadow = shadow
         self._controls = binding.memory_bytes(store, shadow)  # growing does not move it
         self._triggers: Sequence[Trigger] = ()
-        self._watched_memories: list[tuple[AsExtern, _Item]] = []
+        self._watched_bytes: list[Watched] = []
         self._unstepped: list[tuple[NamedSource, AsExtern]] = []  # what other modules can write
 
         def stop() -> None:
@@ -97,10 +97,12 @@ class Machine:
 
     def observe(self, memory: AsExtern, answer: Answer) -> None:
         """Shows the watchpoints what a call of WASI has written."""
-        for watched, item in self._watched_memories:
-            if self._identity(watched) == self._identity(memory) and any(self.moments()):
-                for start, content in answer.writes:
-                    self._sieve.note_write(*item, start, len(content))
+        for one, (start, content) in itertools.product(self._watched_bytes, answer.writes):
+            if one.start - len(content) < start < one.start + one.length:
+                is_there = self._identity(self._item(one)) == self._identity(memory)
+                if is_there and any(self.moments()):
+                    key = layout.item_key(False, one.position)
+                    self._sieve.note_write(one.instance, key, start, len(content))
 
     def unseen_writers(self, watched: Watched) -> list[str]:
         """Returns the names of the modules that have an item, and run without the debugger."""
@@ -170,12 +172,7 @@ class Machine:
             )
         _WORD.pack_into(self._controls, layout.HAS_WATCHPOINTS, any(row.key < 0 for row in rows))
         watched = [self.resolve(one) for one in self._triggers if isinstance(one.place, Watched)]
-        memories = {
-            (one.instance, layout.item_key(False, one.position)): self._item(one)
-            for one in watched
-            if one and not one.is_global
-        }
-        self._watched_memories = [(memory, item) for item, memory in memories.items()]
+        self._watched_bytes = [one for one in watched if one and not one.is_global]
 
     def _rows(self, trigger: Trigger) -> Iterator[Row]:
         place, tally, condition, _ = trigger
