@@ -1,5 +1,6 @@
 """An importer's diagnostics follow the other file, and the settings."""
 
+from tests.support.files import link
 from tests.support.projects import write
 
 IMPORTER = '(import "lib" "f" (func $f)) (start $f)'
@@ -43,6 +44,14 @@ def test_they_follow_the_disk_and_the_table(client, tmp_path):
         write(tmp_path, files)
         client.save(other)  # which spares waiting for the next look at the disk
         assert published(client)[importer] == expected
+
+
+def test_a_symbolic_link_leads_to_the_unsaved_text(client, tmp_path):
+    write(tmp_path, {"real.wat": EXPORTER})
+    link(tmp_path / "lib.wat", "real.wat")
+    client.open("(module)", (tmp_path / "real.wat").as_uri())
+    importer = client.open(IMPORTER, (tmp_path / "main.wat").as_uri())
+    assert published(client)[importer] == [("unmet-import", 2)]
 
 
 def test_a_fix_exports_the_function_from_a_file_that_is_not_open(client, tmp_path):

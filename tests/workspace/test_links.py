@@ -7,6 +7,7 @@ import random
 import pytest
 
 from tests.support.cli import run
+from tests.support.files import link
 from tests.support.markers import read_markers
 from tests.support.projects import open_project, write
 from wat_lsp.check.options import ERRORS_ONLY
@@ -250,3 +251,24 @@ def test_an_item_that_is_imported_by_its_own_name_leads_to_its_export(tmp_path):
     files = {"lib.wat": '(func $free (export "release"))', "a.wat": '(import "lib" "free" (func))'}
     (warning,) = open_project(tmp_path, files)[0].diagnostics()
     assert warning.suggestions == ['"release"']
+
+
+def test_types_that_are_copied_into_one_line_lose_their_indentation(tmp_path):
+    exporter = REC + '(global (export "x") (ref null $s) (ref.null $s))'
+    importer = '(module (import "lib" "x" (global i32)))'
+    document, _ = open_project(tmp_path, {"lib.wat": exporter, "main.wat": importer})
+    at = importer.index("i32")
+    (action,) = code_actions(document, Style(), at, at, ["quickfix"])
+    fixed = f'(module {REC} (import "lib" "x" (global (ref null $s))))'
+    assert apply_edits(importer, action.edits()) == fixed
+
+
+def test_a_file_and_a_link_to_it_run_as_one_instance(tmp_path):
+    counter = """(global $n (mut i32) (i32.const 0))
+      (func (export "set") (global.set $n (i32.const 7)))
+      (func (export "get") (result i32) (global.get $n))"""
+    main = """(import "lib" "set" (func $set)) (import "again" "get" (func $get (result i32)))
+      (func (export "main") (result i32) (call $set) (call $get))"""
+    write(tmp_path, {"lib.wat": counter, "main.wat": main})
+    link(tmp_path / "again.wat", "lib.wat")
+    assert run("run", tmp_path / "main.wat", "--invoke", "main").stdout == "7\n"

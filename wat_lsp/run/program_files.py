@@ -12,7 +12,7 @@ from wat_lsp.run.loading import Build, LoadedModule, load_named
 from wat_lsp.run.records import CannotRun, NamedSource, Request
 from wat_lsp.wasm.linking import Matcher, item_of
 from wat_lsp.wasm.module import Import, Module
-from wat_lsp.workspace.imports import NotAModule, absolute
+from wat_lsp.workspace.imports import NotAModule, absolute, real_path
 
 
 @dataclass
@@ -40,7 +40,7 @@ class ProgramFiles:
         self._workspace.base_settings = request.project.settings
         self._uris = request.project.uris
         named = [*self.preloads, main] if main else self.preloads
-        self._loaded = {absolute(one.source.path): one for one in named if one.source.path}
+        self._loaded = {real_path(one.source.path): one for one in named if one.source.path}
 
     def load(self, name: str, importer: Path) -> LoadedModule | None:
         """Returns the file that a script means by a name, or None. Raises CannotRun."""
@@ -100,9 +100,9 @@ class ProgramFiles:
         return (found[0].path, found[1], found[0].is_listed) if found else None
 
     def _load(self, path: Path, content: str | bytes) -> LoadedModule:
-        if path not in self._loaded:
-            self._loaded[path] = load_named(self._source(path, content), self._build)
-        return self._loaded[path]
+        if (real := real_path(path)) not in self._loaded:
+            self._loaded[real] = load_named(self._source(path, content), self._build)
+        return self._loaded[real]
 
     def _source(self, path: Path, content: str | bytes) -> NamedSource:
         """Returns a file under a name like the main one's: a URI, or a whole or relative path."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -17,16 +19,18 @@ from wat_lsp.wasm.spelling import spell_string
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document, Project
 from wat_lsp.workspace.files import is_searched_folder, is_source_name, read_source, stamp_of
-from wat_lsp.workspace.imports import module_file
+from wat_lsp.workspace.imports import module_file, real_path
 from wat_lsp.workspace.links import tested_paths
-from wat_lsp.workspace.settings import FILE_NAME
+from wat_lsp.workspace.settings import FILE_NAME, SettingsFile
 
 if TYPE_CHECKING:
     from wat_lsp.script.actions import ScriptAction
 
 # An escape that may be in a name, which a search for its plain spelling would then miss.
 _ESCAPED_NAME: Final = re.compile(r"\(\s*(?:import|item|invoke|get|register)\b[^\\]{0,300}\\")
-_FOLDER_COST: Final = 500  # listing one takes as long as reading this many characters
+# A relative path as the value of an entry, in a wat-lsp.toml that may not be TOML.
+_WRITTEN_PATH: Final = re.compile(r"""=[ \t"']*([\w.][^"'=:\n\0]{0,300}\.wa(?:t|sm))""")
+_FILE_COST: Final = 500  # opening a file or a folder takes as long as reading this many characters
 
 
 class ImportUse(NamedTuple):
@@ -55,27 +59,40 @@ def importers_of(project: Project, exporter: Path, names: Collection[str]) -> Im
     This lists the project's folders, and reads each file that could name the module. `search_cost`
     says how long that takes.
     """
-    found = Importers([], [], [])
-    for path, module_names in filter(None, _candidates(project, exporter)):
+    found, search = Importers([], [], []), _Search(project, exporter)
+    users: set[Path] = set()  # a file that a link gives a second name must be edited only once
+    for path, module_names in chain.from_iterable(search.candidates()):
         if path.suffix.lower() == ".wasm":
             binary = project.exporter(path)
             if isinstance(binary, Exporter) and _takes(binary.module, module_names, names):
                 found.obstacles.append(f"the binary {path.name} imports it")
         elif document := project.document(path):
-            is_tested = exporter in tested_paths(path)  # then it needs no name for the module
-            if _mentions(document.text, [""] if is_tested else module_names, names):
-                _add_uses(found, document, path.name, exporter, names)
+            spellings = [""] if search.is_tested_by(path) else module_names
+            is_likely = _mentions(document.text, spellings, names)
+            if is_likely and real_path(path) not in users:
+                own = _uses_in(document, path.name, search.is_exporter, names)
+                found.imports.extend(own.imports)
+                found.actions.extend(own.actions)
+                found.obstacles.extend(own.obstacles)
+                if own.imports or own.actions:
+                    users.add(real_path(path))
         elif _may_mention(path, module_names, names):
             found.obstacles.append(f"{path.name} may import it, and cannot be read")
+    if any(map(search.may_hide_exporter, search.tables.values())):
+        found.obstacles.append(f"an error in {FILE_NAME} may hide a use of it")
     return found
 
 
 def search_cost(project: Project, exporter: Path, limit: int) -> int:
     """Returns the characters that `importers_of` may read, or else some number above `limit`."""
     cost = 0
-    for candidate in _candidates(project, exporter):
-        stamp = stamp_of(candidate[0]) if candidate else None
-        cost += _FOLDER_COST + (stamp.size if stamp else 0)
+    for in_folder in _Search(project, exporter).candidates():
+        cost += _FILE_COST
+        for path, _ in in_folder:
+            stamp = stamp_of(path)
+            cost += _FILE_COST + (stamp.size if stamp else 0)
+            if cost > limit:
+                return cost
         if cost > limit:
             break
     return cost
@@ -88,49 +105,69 @@ def searched_folders(project: Project, files: Iterable[Path]) -> list[Path]:
     return sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
 
 
-def _candidates(project: Project, exporter: Path) -> Iterator[tuple[Path, list[str]] | None]:
-    """Yields each file that has names for the exporter, with those, and None for each folder."""
-    opened = dict.fromkeys(project.open_paths())
-    seen: set[Path] = set()
-    names_in = functools.cache(functools.partial(_names_in, project, exporter))
-    for paths in _groups(project, exporter, list(opened)):
-        yield None
+class _Search:
+    """One search for the files that have a name for an exporter."""
+
+    def __init__(self, project: Project, exporter: Path) -> None:
+        self.tables: dict[Path, SettingsFile] = {}  # each wat-lsp.toml that it has met
+        self._project = project
+        self._exporter = exporter
+        self._opened = dict.fromkeys(project.open_paths())
+        self._seen: set[Path] = set()
+        self._names: dict[Path, list[str]] = {}  # by folder
+        self._real_path = functools.cache(real_path)
+
+    def candidates(self) -> Iterator[Iterator[tuple[Path, list[str]]]]:
+        """Yields those files with their names for it: the open ones, then folder by folder."""
+        return map(self._with_names, self._groups())
+
+    def is_exporter(self, path: Path) -> bool:
+        return self._real_path(path) == self._real_path(self._exporter)
+
+    def is_tested_by(self, path: Path) -> bool:
+        """Returns whether a file is a script that may use the exporter without naming it."""
+        is_script = Kind.of_name(path.name) is Kind.SCRIPT
+        return is_script and any(map(self.is_exporter, tested_paths(path)))
+
+    def may_hide_exporter(self, table: SettingsFile) -> bool:
+        """Returns whether a wat-lsp.toml seems to list the exporter in an entry that is lost."""
+        written = _WRITTEN_PATH.findall(table.text) if table.problems else []
+        meant = sum(self.is_exporter(table.path.parent / one) for one in written)
+        return meant > sum(map(self.is_exporter, table.modules.values()))
+
+    def _with_names(self, paths: list[Path]) -> Iterator[tuple[Path, list[str]]]:
         for path in paths:
-            names = names_in(path.parent)
-            if (
-                not names
-                and Kind.of_name(path.name) is Kind.SCRIPT
-                and exporter in tested_paths(path)
-            ):
-                names = [exporter.stem]
-            if names and path not in seen and (path in opened or stamp_of(path)):
-                seen.add(path)
+            if path.parent not in self._names:
+                self._names[path.parent] = self._names_in(path.parent)
+            names = self._names[path.parent] or ([path.stem] if self.is_tested_by(path) else [])
+            if names and path not in self._seen and (path in self._opened or stamp_of(path)):
+                self._seen.add(path)
                 yield path, names
 
+    def _groups(self) -> Iterator[list[Path]]:
+        project, exporter = self._project, self._exporter
+        yield list(self._opened)
+        whole = searched_folders(project, [exporter, *self._opened])
+        for top in dict.fromkeys([exporter.parent, *whole, self._real_path(exporter).parent]):
+            for folder, subfolders, names in os.walk(top):
+                searched = filter(is_searched_folder, subfolders) if top in whole else []
+                subfolders[:] = sorted(searched)
+                paths = [Path(folder, name) for name in sorted(names) if is_source_name(name)]
+                # A listed module is part of the project wherever it is, and also if it is a binary.
+                settings = project.settings_file(Path(folder)) if paths else None
+                if settings and settings.path not in self.tables:
+                    self.tables[settings.path] = settings
+                    paths += settings.modules.values()
+                yield paths
 
-def _groups(project: Project, exporter: Path, opened: list[Path]) -> Iterator[list[Path]]:
-    yield opened
-    tables: set[Path] = set()
-    beside = [(exporter.parent, False)]
-    whole = [(folder, True) for folder in searched_folders(project, [exporter, *opened])]
-    for top, is_whole in beside + whole:
-        for folder, subfolders, names in os.walk(top):
-            subfolders[:] = sorted(filter(is_searched_folder, subfolders)) if is_whole else []
-            paths = [Path(folder, name) for name in sorted(names) if is_source_name(name)]
-            # A listed module is part of the project wherever it is, and also if it is a binary.
-            settings = project.settings_file(Path(folder)) if paths else None
-            if settings and settings.path not in tables:
-                tables.add(settings.path)
-                paths += settings.modules.values()
-            yield paths
-
-
-def _names_in(project: Project, exporter: Path, folder: Path) -> list[str]:
-    """Returns the module names that mean the exporter to the files in a folder."""
-    listed = project.listed_modules(folder)
-    names = [name for name, path in listed.items() if path == exporter]
-    beside = module_file(exporter.stem, folder / FILE_NAME, listed)
-    return [*names, exporter.stem] if beside and beside.path == exporter else names
+    def _names_in(self, folder: Path) -> list[str]:
+        """Returns the module names that mean the exporter to the files in a folder."""
+        listed = self._project.listed_modules(folder)
+        names = [*listed, self._exporter.stem, self._real_path(self._exporter).stem]
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            names += [Path(entry.name).stem for entry in entries if entry.is_symlink()]
+        files = (module_file(name, folder / FILE_NAME, listed) for name in dict.fromkeys(names))
+        return [file.name for file in files if file and self.is_exporter(file.path)]
 
 
 def _mentions(text: str, module_names: list[str], names: Collection[str]) -> bool:
@@ -150,36 +187,44 @@ def _takes(module: Module, module_names: Collection[str], names: Collection[str]
     return any(entry.module in module_names and entry.name in names for entry in module.imports)
 
 
-def _add_uses(
-    found: Importers, document: Document, title: str, exporter: Path, names: Collection[str]
-) -> None:
-    def is_exporter(module_name: str, offset: int) -> bool:
-        linked = document.linked_module(module_name, offset)
-        return bool(linked and linked.exporter and linked.exporter.path == exporter)
+def _uses_in(
+    document: Document, title: str, is_exporter: Callable[[Path], bool], names: Collection[str]
+) -> Importers:
+    def takes_it(entry: Import, offset: int) -> bool:
+        linked = document.linked_module(entry.module, offset) if entry.name in names else None
+        return bool(linked and linked.exporter and is_exporter(linked.exporter.path))
 
-    uses = [
+    imports = [
         ImportUse(document, analysis, entry)
         for analysis in document.analyses()
         for entry in analysis.module.imports
-        if entry.name in names and is_exporter(entry.module, analysis.start)
+        if takes_it(entry, analysis.start)
     ]
-    found.imports.extend(uses)
-    count = len(uses)
-    errors = [error for one in document.valid_modules() for error in one[0].declaration_errors()]
+    found = Importers(imports, [], [])
     if script := document.script():
-        errors = script.diagnostics()
         for action in script.actions:
             owner = action.owner.exporter
-            if owner and owner.path == exporter and action.export.name in names:
+            if owner and action.export.name in names and is_exporter(owner.path):
                 found.actions.append(ActionUse(document, action))
-                count += 1
         for command in script.commands:
             module = command.module if command.module and command.module.content else None
             entries = module.module.imports if module else []
-            if any(
-                one.name in names and is_exporter(one.module, command.node.start) for one in entries
-            ):
+            if any(takes_it(entry, command.node.start) for entry in entries):
                 found.obstacles.append(f"a quoted or binary module in {title} imports it")
-    is_garbled = any(error.code in SYNTAX_CODES for error in errors)
-    if is_garbled and sum(document.text.count(spell_string(name)) for name in names) > count:
+    if _may_hide_a_use(document, names, len(found.imports) + len(found.actions)):
         found.obstacles.append(f"a syntax error in {title} may hide a use of it")
+    return found
+
+
+def _may_hide_a_use(document: Document, names: Collection[str], uses: int) -> bool:
+    """Returns whether a text that cannot be read in full spells the names in unknown places."""
+    exports = [one for analysis in document.analyses() for one in analysis.module.exports]
+    spelled = {spell_string(name) for name in names}
+    known = uses + sum(document.text[one.span.start : one.span.end] in spelled for one in exports)
+    if sum(map(document.text.count, spelled)) <= known:
+        return False
+    if script := document.script():
+        errors = script.diagnostics()
+    else:  # a comment that is left open in a body takes in the imports below it
+        errors = [error for analysis in document.analyses() for error in analysis.symptoms()]
+    return any(error.code in SYNTAX_CODES for error in errors)

@@ -60,5 +60,10 @@ def is_module(content: Buffer | str | bytes) -> bool:
 
 
 def absolute(path: Path) -> Path:
-    """Returns the one spelling of a path by which files are told apart."""
+    """Returns the spelling by which a path is known. It keeps symbolic links, as editors do."""
     return Path(os.path.abspath(path))
+
+
+def real_path(path: Path) -> Path:
+    """Returns where symbolic links lead, by which two paths are known to be of one file."""
+    return Path(os.path.realpath(path))

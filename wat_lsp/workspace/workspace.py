@@ -12,7 +12,14 @@ from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
 from wat_lsp.workspace.files import SourceFile, Stamp, read_source, stamp_of
-from wat_lsp.workspace.imports import ModuleFile, NotAModule, absolute, is_module, module_file
+from wat_lsp.workspace.imports import (
+    ModuleFile,
+    NotAModule,
+    absolute,
+    is_module,
+    module_file,
+    real_path,
+)
 from wat_lsp.workspace.links import A_COMPONENT, MISSING, NO_MODULE, ON_ITS_WAY, Found, tested_paths
 from wat_lsp.workspace.settings import (
     DEFAULT_SETTINGS,
@@ -40,6 +47,7 @@ class Workspace:
         self.is_at_hand: Callable[[Path], bool] = lambda _: True
         self._open: list[Document] = []
         self._open_at: dict[Path, Document] = {}
+        self._open_at_real: dict[Path, Document] = {}  # for a path through a symbolic link
         self._from_disk: dict[Path, _ClosedFile] = {}
         # For an open document: its file's stamp and its text when they were last compared.
         self._compared: dict[Document, tuple[Stamp | None, str, bool]] = {}
@@ -56,6 +64,7 @@ class Workspace:
         self._open.remove(document)
         self._compared.pop(document, None)
         self._open_at.clear()
+        self._open_at_real.clear()
         for other in self._open:
             self._index(other)
         self._forget_unused()
@@ -164,11 +173,16 @@ class Workspace:
         # The text of an open binary is only a view, which no edit changes and a build outdates.
         if document.path and document.path.suffix.lower() != ".wasm":
             self._open_at.setdefault(absolute(document.path), document)
+            self._open_at_real.setdefault(real_path(document.path), document)
 
     def _file(self, path: Path) -> Document | _ClosedFile | str:
         """Returns what is at a path, or else why it cannot be read."""
-        if opened := self._open_at.get(path):
-            return _TOO_LARGE if opened.is_too_large else opened
+        file = self._open_at.get(path) or self._closed_file(path)
+        if isinstance(file, _ClosedFile):
+            file = self._open_at_real.get(file.real_path) or file.fault or file
+        return _TOO_LARGE if isinstance(file, Document) and file.is_too_large else file
+
+    def _closed_file(self, path: Path) -> _ClosedFile | str:
         if not self.is_at_hand(path):
             return ON_ITS_WAY
         stamp, known = stamp_of(path), self._from_disk.get(path)
@@ -179,7 +193,7 @@ class Workspace:
                 known = self._from_disk[path] = _ClosedFile(path, stamp, self)
             except OSError as error:
                 return f"cannot be read: {error.strerror}"
-        return known.fault or known
+        return known
 
     def _differs(self, path: Path, document: Document) -> bool:
         """Returns whether an open text is not the one in its file."""
@@ -224,6 +238,7 @@ class _ClosedFile:
         self._path = path
         self._workspace = workspace
         self.stamp = stamp
+        self.real_path = real_path(path)
         self.source: SourceFile = read_source(path)
         reasons = {"not-utf8": "is not UTF-8", "limit-exceeded": _TOO_LARGE}
         self.fault = next((reasons[error.code] for error in self.source.errors), "")

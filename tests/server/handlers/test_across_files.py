@@ -8,6 +8,7 @@ from urllib.request import url2pathname
 import pytest
 
 from tests.support.client import Client, RequestError, patched_server
+from tests.support.files import link
 from tests.support.markers import read_markers
 from tests.support.projects import write
 from wat_lsp.check.options import ERRORS_ONLY
@@ -156,6 +157,9 @@ TAKES_IT = '(import "heap" "malloc" (func))'
         ({}, "\ud800", "valid Unicode"),
         ({"lib/alloc.wat": '(func (export "get") (export "malloc"))'}, "get", "already an export"),
         ({"b.wat": '(import heap "malloc" (func))'}, "get", "a syntax error in b.wat"),
+        ({"b.wat": f"(func (; {TAKES_IT}"}, "get", "a syntax error in b.wat"),
+        ({"wat-lsp.toml": FILES["wat-lsp.toml"] + "\n["}, "get", "an error in wat-lsp.toml"),
+        ({"wat-lsp.toml": "modules.heap = lib/alloc.wat"}, "get", "an error in wat-lsp.toml"),
         ({"b.wat": TAKES_IT.encode() + b"\xff"}, "get", "b.wat may import it"),
         ({"b.wast": f"(module quote {json.dumps(TAKES_IT)})"}, "get", "quoted or binary module"),
         (
@@ -173,6 +177,34 @@ def test_a_rename_that_a_use_could_not_follow_is_refused(
         served.request(
             "textDocument/rename", at("lib/alloc.wat", 'malloc"') | {"newName": new_name}
         )
+
+
+def renamed_files(client, params):
+    changes = client.request("textDocument/rename", params | {"newName": "get"})["documentChanges"]
+    return sorted(path_of(one["textDocument"]["uri"]).resolve().name for one in changes)
+
+
+USERS = ["a.wast", "alloc.wast", "alloc.wat", "list.wat", "main.wat"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"lib/alloc.wat": FILES["lib/alloc.wat"] + "\n;; alloc\n(global i32 oops)"},
+        {"wat-lsp.toml": FILES["wat-lsp.toml"] + '\nmodules.b = "alloc.wat"\nunknown = 1'},
+    ],
+)
+def test_an_error_that_hides_no_use_stops_no_rename(served, at, tmp_path, files):
+    write(tmp_path, files)
+    assert renamed_files(served, at("lib/alloc.wat", 'malloc"')) == USERS
+
+
+@pytest.mark.parametrize("name", ["lib/alloc.wat", "app/b.wat"])
+def test_a_rename_goes_through_symbolic_links_and_edits_each_file_once(served, at, tmp_path, name):
+    write(tmp_path, {"app/b.wat": '(import "linked" "malloc" (func))'})
+    link(tmp_path / "app/linked.wat", "../lib/alloc.wat")
+    link(tmp_path / "again.wat", "main.wat")
+    assert renamed_files(served, at(name, 'malloc"')) == sorted([*USERS, "b.wat"])
 
 
 def test_an_export_is_renamed_in_a_text_without_a_file(client):

@@ -67,7 +67,7 @@ def rename_export(
     if renamed.path and project:
         importers = importers_of(project, renamed.path, [old_name])
         if importers.obstacles:
-            raise CannotRename(f"{importers.obstacles[0]}, and could not follow the new name")
+            raise CannotRename(f"{importers.obstacles[0]}, so the export keeps its name")
         strings = [(project.document(renamed.path) or document, renamed.export.span)]
         strings += [(one.document, one.action.span) for one in importers.actions]
         for importer, analysis, entry in importers.imports:

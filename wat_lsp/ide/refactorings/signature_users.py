@@ -95,7 +95,7 @@ class _Users:
         elif document.project and (exporter := document.exporter()):
             found = importers_of(document.project, exporter.path, names)
             if found.obstacles:
-                raise Refusal(f"{found.obstacles[0]}, and cannot follow the change")
+                raise Refusal(f"{found.obstacles[0]}, so the parameters have to stay")
             self._add_actions(found.actions)
             for use in found.imports:
                 if use.entry.space == Space.FUNC:

@@ -127,6 +127,8 @@ class ImportTypes:
         last = next((one for one in analysis.fields[::-1] if one.keyword in TYPE_FIELDS), None)
         separator = source.separator((last or self._field).offset)
         lines = [line.removeprefix(source.style.unit) for line in listing.lines]
+        if separator == " ":  # all goes on one line
+            lines = [line.lstrip() for line in lines]
         text = "".join([line if line == ")" else separator + line for line in lines]).lstrip()
         if last is not None:
             return [add_field_after(source, last, text)]
