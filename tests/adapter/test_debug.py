@@ -321,3 +321,9 @@ def test_without_debugging_recursion_goes_as_deep_as_in_a_run(client, launch):
     launch(text, invoke="f", args="14000", noDebug=True)
     client.break_at({"line": 2})
     assert (client.finish("configurationDone"), client.output) == (0, "7\n")
+
+
+def test_a_cap_below_one_page_is_refused(client, tmp_path):
+    (tmp_path / "a.wat").write_text('(func (export "_start"))')
+    refusal = client.refusal("launch", program=str(tmp_path / "a.wat"), maxMemorySize=1000)
+    assert "at least 65,536 bytes" in refusal

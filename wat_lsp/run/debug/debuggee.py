@@ -5,6 +5,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
+from typing import Final
 
 import wasmtime
 from wasmtime._exportable import AsExtern
@@ -16,11 +17,12 @@ from wat_lsp.run.host import Exports, MakeWasi, OnInstance, WasmHost
 from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.run.journal import Answer, Recorder, Replayer
 from wat_lsp.run.loading import LoadedModule
-from wat_lsp.run.records import Outcome, Request, Write, discard
+from wat_lsp.run.records import CannotRun, Outcome, Request, Write, discard
 from wat_lsp.run.units import Unit
 from wat_lsp.wasm import ops
-from wat_lsp.wasm.module import Module
+from wat_lsp.wasm.module import DEFAULT_PAGE_SIZE_LOG2, Module
 
+_PAGE: Final = 1 << DEFAULT_PAGE_SIZE_LOG2
 Visit = Callable[[Machine], None]
 
 
@@ -35,6 +37,8 @@ class Debuggee(ABC):
     def __init__(
         self, engine: wasmtime.Engine, request: Request, write: Write, never_stops: bool
     ) -> None:
+        if request.memory_limit < _PAGE:  # for the debugger's own memories
+            raise CannotRun(f"the debugger needs a cap on memory of at least {_PAGE:,} bytes")
         self.request = request
         self._is_plain = never_stops and request.timeout is None  # a timeout is noticed at a stop
         self.notice: str | None = None  # for the user, before the run
