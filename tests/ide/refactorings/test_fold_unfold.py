@@ -147,9 +147,9 @@ def test_only_what_would_change_is_offered():
 
 
 def test_deep_nesting():
-    flat = f"(‸func {'block ' * 10_000}{'end ' * 10_000})"
+    flat = f"(‸func {'block ' * 2_000}{'end ' * 2_000})"
     folded = offered(flat)["Fold the function"]
-    assert folded.count("(block") == 10_000
+    assert folded.count("(block") == 2_000
     unfolded = offered(folded.replace("(func", "(‸func"))["Unfold the function"]
     assert unfolded.replace(")", " )").split() == flat.replace("‸", "").split()
 

@@ -71,11 +71,20 @@ def _inline_all(site: Site, callee: Field) -> list[Edit]:
     callers = direct_callers(site.source, site.analysis, callee.index)
     if not callers:
         raise Refusal("nothing in this module calls the function by its name or index")
-    if export_names(site.module, callee.index) or why_callers_unknown(site.analysis, callee.index):
+    if _must_stay(site, callee):
         return _inline(site, callee, callers)
     numbered = numbered_references(site.analysis, Space.FUNC)
     renumbered = renumber(site.text, numbered, Space.FUNC, lambda i: i - (i > callee.index))
     return _inline(site, callee, callers, renumbered)
+
+
+def _must_stay(site: Site, callee: Field) -> bool:
+    """Returns whether a function has a use beside its calls, or an annotation of its own."""
+    if export_names(site.module, callee.index) or why_callers_unknown(site.analysis, callee.index):
+        return True
+    remarks = attached_to(site.source, site.analysis, callee).remarks(callee.offset)
+    annotations = (one.text for one in remarks if one.is_annotation)
+    return not all(text.startswith("(@metadata.code.") for text in annotations)
 
 
 def _inline(
@@ -134,8 +143,7 @@ class _Callee:
         self._orphans = [
             one.text
             for one in function.remarks(function.code_start)
-            if not (one.is_annotation or start <= one.start < end)
-            and not INDEX_COMMENT.fullmatch(f" {one.text}")
+            if not start <= one.start < end and not INDEX_COMMENT.fullmatch(f" {one.text}")
         ]
         return function.removal()
 
