@@ -39,7 +39,7 @@ REFACTORINGS = [
     "(func $f\n  ‸call $f\n  return)",
     "(func $f (param i32)\n  (‸return (call $f (i32.const 1))))",
     "(func $f\n  ‸return_call $f)",
-    "(func $f)\n(func\n  (‸call $f))",
+    '(func $f (export "f"))\n(func\n  (‸call $f))',
     "(func (result i32)\n  (‸i32.const 7))",
     "(func (result i32) (local $x i32)\n  (‸local.set $x (i32.const 7))\n  (local.get $x))",
     "(‸func (param i32)\n  unreachable)",

@@ -201,3 +201,8 @@ def test_comment_inside_an_argument_stays_once():
         callee + "(func (‸call $f (i32.const (; one ;) 1)))",
         callee + "(func (; one ;) (drop (i32.const 1)))",
     )
+
+
+def test_annotated_function_stays():
+    found = offered("(func ‸$f (@host) nop) (func call $f)")
+    assert found["Inline every call of `$f`"] == "(func $f (@host) nop) (func nop)"
