@@ -16,7 +16,9 @@ class _IdiomWriter(FunctionWriter):
         if self.random.random() < 0.5:
             return super().statement(depth)
         idioms = [self.update, self.stores, self.swap, self.counted_loop, self.set_and_branch]
-        return self.random.choice([*idioms, self.logged_test])(max(depth - 1, 0))
+        return self.random.choice([*idioms, self.logged_test, self.through_global])(
+            max(depth - 1, 0)
+        )
 
     def expression(self, kind, depth):
         if self.random.random() < 0.6:
@@ -24,8 +26,8 @@ class _IdiomWriter(FunctionWriter):
         if kind == "f64":
             fraction = f"(f64.const {self.word(_FRACTIONS)})"
             return f"(f64.{self.word('mul div')} {self.value(kind, depth)} {fraction})"
-        if kind == "i32" and self.random.random() < 0.5:
-            return self.tests(depth)
+        if kind == "i32" and self.random.random() < 0.7:
+            return self.random.choice([self.tests, self.tests, self.bit, self.stepped])(depth)
         return self.common_factor(kind, depth)
 
     def bound(self, kind="i32"):
@@ -46,6 +48,25 @@ class _IdiomWriter(FunctionWriter):
             test = f"(i32.eqz {test})" if self.random.random() < 0.25 else test
             text = f"(i32.{self.word('and and or or xor')} {text} {test})" if text else test
         return f"(i32.eqz {text})" if self.random.random() < 0.3 else text
+
+    def bit(self, depth):
+        value, mask = self.value("i32", depth), self.bound()
+        shifted = f"(i32.{self.word('shr_u shr_s')} {value} {self.bound()})"
+        return self.random.choice([
+            f"(i32.{self.word('eq ne')} (i32.and {value} {mask}) {mask})",
+            f"(i32.eqz (i32.and {shifted} (i32.const 1)))",
+        ])  # fmt: skip
+
+    def stepped(self, depth):
+        base = self.random.choice([self.get(), self.value("i32", depth)])
+        sides = [base, *[f"(i32.{self.word('add sub')} {base} {self.bound()})" for _ in range(2)]]
+        return f"(select {' '.join(self.random.sample(sides, 2))} {self.tests(depth)})"
+
+    def through_global(self, depth):
+        return (
+            f"(global.set $i64 {self.value('i64', depth)}) {self.statement(depth)}"
+            " (call $log (i32.wrap_i64 (global.get $i64)))"
+        )
 
     def logged_test(self, depth):
         return f"(call $log {self.tests(depth)})"

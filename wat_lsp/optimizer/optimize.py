@@ -30,6 +30,7 @@ from wat_lsp.optimizer.module_passes.inline import inline_functions, inline_triv
 from wat_lsp.optimizer.module_passes.objects import generalize_accesses, nest_globals
 from wat_lsp.optimizer.module_passes.pooling import pool_in_globals
 from wat_lsp.optimizer.module_passes.renumber import renumber
+from wat_lsp.optimizer.module_passes.scratch import localize_globals
 from wat_lsp.optimizer.module_passes.sharpen import sharpen_results_and_globals
 from wat_lsp.optimizer.module_passes.signatures import trim_signatures
 from wat_lsp.optimizer.module_passes.start import initialize_globals
@@ -161,12 +162,13 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     for lap in range(2):
         changed = program.apply(call_directly)
         remove_unused(program)
+        changed = program.apply(evaluate_calls) or changed
         program.apply(merge_equal_functions)
         changed = program.apply(inline_functions) or changed
-        changed = program.apply(evaluate_calls) or changed
         changed = program.apply(inline_trivial_functions) or changed
         changed = (is_rough and program.apply(trim_signatures)) or changed
         changed = program.apply(initialize_globals) or changed
+        changed = (program.context.is_thorough and program.apply(localize_globals)) or changed
         changed = program.apply(simplify_globals) or changed
         if program.context.has_structs:
             changed = program.apply(simplify_fields) or changed

@@ -124,7 +124,8 @@ def _finish(context: PassContext, run: Run, savings: Savings, is_full: bool) -> 
     if context.has_structs and run.tree(REFERENCES, branch_on_non_null):
         run.flat(CONTROL, simplify_branches)
     if context.is_thorough:
-        run.flat(CONTROL, step_first)
+        if run.flat(CONTROL, step_first):
+            run.tree(CONTROL, simplify_ifs)
         run.tree(EXPRESSIONS, join_stores)
         run.tree(CONTROL, avoid_branches)
     run.tree(REUSE, reuse_values)

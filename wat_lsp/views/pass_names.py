@@ -12,7 +12,7 @@ _PASS_PACKAGES: Final = ("wat_lsp.optimizer.passes.", "wat_lsp.optimizer.module_
 # Without these, later passes would go wrong or the module would be invalid.
 _NEEDED: Final = frozenset([
     "remove-dead-code", "mend-initialization", "remove-unused", "renumber", "update-customs",
-    "stack-ir-dead-code", "undone",
+    "pack-elems", "stack-ir-dead-code", "undone",
 ])  # fmt: skip
 
 

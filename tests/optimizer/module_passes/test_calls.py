@@ -60,3 +60,12 @@ def test_a_global_that_only_another_holds_moves_into_it():
 def test_changes_without_trials_keep_the_behaviour(monkeypatch, kind):
     monkeypatch.setattr(program, "_TRIAL_BUDGET", 0)
     assert sum(assert_same_behaviour(GENERATORS[kind](seed)) for seed in range(10)) > 0
+
+
+def test_a_function_whose_calls_became_results_is_not_said_to_be_unreached():
+    power = POWER.replace('(export "power")', "")
+    result = check_module(
+        f'{power} (func (export "f") (result i32) (call $power (i32.const 4)))',
+        '(func (export "f") (result i32) (i32.const 81))',
+    )
+    assert str(result.fates[0]) == "removed: the calls that led to it became their results"

@@ -110,3 +110,15 @@ def test_what_the_start_function_first_sets_is_an_initial_value():
     check_module(f"{size.format(0)} {start.format('')}", size.format(9))
     check_module(f"{TAKE} {size.format(0)} {start.format('(call $take (i32.const 1))')}")
     check_module(f"""{size.format(0)} {start.format('(export "again")')}""")
+
+
+def test_a_global_that_carries_nothing_across_a_call_becomes_a_local():
+    def uses_global(between):
+        code = f"(global.set $g (i32.clz (local.get 0))) {between} (call $take (global.get $g))"
+        fields = (
+            f'{TAKE} (global $g (mut i32) (i32.const 0)) (func (export "f") (param i32) {code})'
+        )
+        return len(optimize(build(f"(module {fields})")).module.globals) > 0
+
+    assert not uses_global("")
+    assert uses_global("(call $take (i32.const 1))")  # the host may call `f` again

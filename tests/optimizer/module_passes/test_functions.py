@@ -20,8 +20,8 @@ WORK = "(call $take (local.get 0))" * 8
 def test_a_function_with_one_call_is_inlined():
     result = check_module(
         """(func $double (param i32) (result i32) (i32.shl (local.get 0) (i32.const 1)))
-           (func $main (export "main") (result i32) (call $double (i32.const 21)))""",
-        '(func (export "main") (result i32) (i32.const 42))',
+           (func $main (export "main") (param i32) (result i32) (call $double (local.get 0)))""",
+        '(func (export "main") (param i32) (result i32) (i32.shl (local.get 0) (i32.const 1)))',
     )
     assert result.fates == {0: Removal(Fate.INLINED, "$main")}
     assert result.new_index == [-1, 0]

@@ -53,6 +53,13 @@ def check_short(run, before, after=None):
         ("$x 1 eq $y and eqz", None),
         ("$x $y -1 mul add", "$x $y sub"),
         ("1 $x shl -1 xor", "-2 $x rotl"),
+        ("$x 4 and 4 ne", "$x 4 and eqz"),
+        ("$x 6 and 6 ne", None),
+        ("$x 3 shr_u 1 and eqz", "$x 8 and eqz"),
+        ("$x 1 add $x 1 sub $y select", "$x 1 -1 $y select add"),
+        ("$x 255 and 8 add load", "$x 255 and i32.load:offset=8"),
+        ("$x 3 shl 4 add load", "$x 3 shl i32.load:offset=4"),
+        ("$x 3 shl 8 add load", None),
     ],
 )
 def test_tests_and_factors_are_joined(before, after):

@@ -6,6 +6,7 @@ from typing import Final
 from wat_lsp.optimizer.code import mask_of
 from wat_lsp.optimizer.cost import node_size
 from wat_lsp.optimizer.interpreter import STEPS_PER_CALL, Interpreter
+from wat_lsp.optimizer.module_passes.unused import remove_unused
 from wat_lsp.optimizer.node import CodeNode, Function, constant
 from wat_lsp.optimizer.passes.peephole import constant_op
 from wat_lsp.optimizer.program import Program
@@ -92,7 +93,10 @@ def evaluate_calls(program: Program) -> bool:
                 if value is not None:
                     results[call] = value
                     callers[index] = None
-    return program.rewrite(callers, partial(_with_results, program, results), KNOWN_CALLS)
+    if not program.rewrite(callers, partial(_with_results, program, results), KNOWN_CALLS):
+        return False
+    remove_unused(program, "the calls that led to it became their results")
+    return True
 
 
 def _read_if_short(program: Program, index: int) -> Function | None:

@@ -13,7 +13,7 @@ UNUSED: Final = "unused functions"
 Uses = list[list[int]]  # by space and index: how many references reach an item
 
 
-def remove_unused(program: Program) -> Uses:
+def remove_unused(program: Program, why: str = "no export or start function reaches it") -> Uses:
     module = program.module
     start = program.functions.get(module.start) if module.start is not None else None
     if start is not None and start.length == 1:
@@ -24,8 +24,7 @@ def remove_unused(program: Program) -> Uses:
             if func.imported:
                 program.fates[index] = Removal(Fate.REMOVED, "an import that nothing uses")
             else:
-                removal = Removal(Fate.REMOVED, "no export or start function reaches it")
-                program.remove(index, UNUSED, removal)
+                program.remove(index, UNUSED, Removal(Fate.REMOVED, why))
     return uses
 
 

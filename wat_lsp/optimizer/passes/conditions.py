@@ -1,5 +1,7 @@
 """Peephole rules for integer comparisons, conditions and `select`."""
 
+from typing import Final
+
 from wat_lsp.optimizer.build import (
     apply,
     conjunction,
@@ -32,15 +34,19 @@ from wat_lsp.optimizer.operators import (
     NE,
     OR,
     REM_S,
+    SHR_S,
+    SHR_U,
     SUB,
     XOR,
     integer_op,
     is_integer,
 )
 from wat_lsp.optimizer.passes.arithmetic import addend, constant_to_right
-from wat_lsp.optimizer.passes.logic import flag, negate_each_test
+from wat_lsp.optimizer.passes.logic import flag, gives_the_same, negate_each_test
 from wat_lsp.wasm.ops import I32_CONST
 from wat_lsp.wasm.types import I32, UNKNOWN
+
+_SHIFT_AND_MASK: Final = 5  # bytes
 
 
 def simplify_comparison(context: PassContext, node: CodeNode) -> bool:
@@ -80,6 +86,10 @@ def _against_constant(context: PassContext, node: CodeNode, width: int) -> bool:
     if value == 0 and (kind == LT_U or kind == GE_U) and is_pure(left):
         node.become(integer(context, int(kind == GE_U), 32, node.source))
         return True
+    if kind <= NE and _is_masked_by(left, value) and value & (value - 1) == 0:
+        test = apply(context, integer_op(EQZ, width), [left], node.source)
+        node.become(apply(context, I32_EQZ, [test], node.source) if kind == EQ else test)
+        return True
     if kind <= NE and addend(left):
         moved = integer(context, value - addend(left), width, right.source)
         with_kids(context, node, [left.kids[0], moved])
@@ -93,6 +103,10 @@ def _against_constant(context: PassContext, node: CodeNode, width: int) -> bool:
             with_kids(context, node, [left, integer(context, near, width, right.source)])
             return True
     return False
+
+
+def _is_masked_by(node: CodeNode, mask: int) -> bool:
+    return KINDS[node.op.number] == AND and is_integer(node.kids[1]) and node.kids[1].value == mask
 
 
 def _simplify_zero_test(context: PassContext, node: CodeNode, width: int) -> bool:
@@ -141,6 +155,8 @@ def _keep_zeroness(context: PassContext, node: CodeNode) -> bool:
                 node.kids[at] = test.kids[0].kids[0]
                 refresh(context, node)
                 return True
+    if node.type is I32 and _is_masked_by(node, 1) and _test_bit_in_place(context, node):
+        return True
     if kind == REM_S and is_integer(node.kids[1]):
         divisor = node.kids[1]
         width = 32 if node.type is I32 else 64
@@ -150,6 +166,18 @@ def _keep_zeroness(context: PassContext, node: CodeNode) -> bool:
             with_kids(context, node, [node.kids[0], mask])
             return True
     return False
+
+
+def _test_bit_in_place(context: PassContext, node: CodeNode) -> bool:
+    """Makes `x & 8` of `x >> 3 & 1`."""
+    shift = node.kids[0]
+    if not SHR_S <= KINDS[shift.op.number] <= SHR_U or not is_integer(shift.kids[1]):
+        return False
+    mask = integer(context, 1 << shift.kids[1].value % 32, 32, node.kids[1].source)
+    if mask.size > _SHIFT_AND_MASK:
+        return False
+    with_kids(context, node, [shift.kids[0], mask])
+    return True
 
 
 def simplify_select(context: PassContext, node: CodeNode) -> bool:
@@ -169,12 +197,30 @@ def simplify_select(context: PassContext, node: CodeNode) -> bool:
     if condition.op is I32_EQZ and commute(first, second):
         with_kids(context, node, [second, first, condition.kids[0]])
         return True
+    if node.type is I32 and _select_addend(context, node):
+        return True
     if first.op is I32_CONST or second.op is I32_CONST:
         shorter = _select_as_arithmetic(context, node)
         if shorter is not None:
             node.become(shorter)
             return True
     return False
+
+
+def _select_addend(context: PassContext, node: CodeNode) -> bool:
+    """Makes `x + (c ? 1 : -1)` of `c ? x + 1 : x - 1`."""
+    first, second, condition = node.kids
+    steps = addend(first), addend(second)
+    base = first.kids[0] if steps[0] else first
+    if steps[0] == steps[1] or not gives_the_same(base, second.kids[0] if steps[1] else second):
+        return False
+    if 0 in steps and condition.bits > 1:
+        return False
+    choices = [integer(context, step, 32, node.source) for step in steps]
+    choice = with_kids(context, node.copy(), [*choices, condition])
+    simplify_select(context, choice)
+    node.become(apply(context, integer_op(ADD, 32), [base, choice], node.source))
+    return True
 
 
 def _select_as_arithmetic(context: PassContext, node: CodeNode) -> CodeNode | None:

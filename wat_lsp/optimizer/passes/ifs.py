@@ -130,7 +130,7 @@ def _to_select(context: PassContext, node: CodeNode) -> bool:
 
 
 def _select_before_use(tree: CodeTree, node: CodeNode, following: CodeNode) -> bool:
-    """Makes a conditional assignment a plain one, which can then sink into the next statement."""
+    """Makes a conditional assignment a plain one, which can then sink, or become arithmetic."""
     context = tree.context
     arms = node.scope.arms
     if len(arms) != 1 or len(arms[0]) != 1 or node.flags & STACK or not are_statements(arms[0]):
@@ -140,11 +140,10 @@ def _select_before_use(tree: CodeTree, node: CodeNode, following: CodeNode) -> b
         return False
     value_type = tree.function.locals[assignment.index]
     users = following.kids if following.op.opens else [following]
-    if value_type.heap is not None or not any(
-        user.reads & local_bit(assignment.index) for user in users
-    ):
-        return False
     value = assignment.kids[0]
+    is_read = any(user.reads & local_bit(assignment.index) for user in users)
+    if value_type.heap is not None or not (is_read or value.op is I32_CONST):
+        return False
     old = refresh(context, local_access(LOCAL_GET, assignment.index, value_type, assignment.source))
     condition = node.kids[0]
     if not is_pure(value) or not commute(value, condition) or not commute(old, condition):

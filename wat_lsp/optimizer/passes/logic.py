@@ -106,7 +106,7 @@ def _join_ranges(
     if not (AND <= kind <= OR and _is_range_test(first) and _is_range_test(second)):
         return None
     tested = first.kids[0]
-    if not _gives_the_same(tested, second.kids[0]):
+    if not gives_the_same(tested, second.kids[0]):
         return None
     # Either test passes unless both fail.
     common = _overlap(_passing(first, kind == OR), _passing(second, kind == OR))
@@ -131,7 +131,7 @@ def _is_range_test(node: CodeNode) -> bool:
     return is_test and (kind == EQZ or is_integer(node.kids[1]))
 
 
-def _gives_the_same(first: CodeNode, second: CodeNode) -> bool:
+def gives_the_same(first: CodeNode, second: CodeNode) -> bool:
     """Returns whether `second`, run just after `first`, only repeats its value."""
     if second.op is LOCAL_GET and first.op.imm == Imm.LOCAL:
         return first.index == second.index
