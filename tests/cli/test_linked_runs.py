@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.cli import run, run_process
+from tests.support.files import link
 
 ALLOC = """(module
   (memory (export "memory") 1)
@@ -51,6 +52,12 @@ def test_a_listed_binary_is_one_instance_under_two_names(put):
     put("src/main.wat", MAIN)
     assert run("run", "src/main.wat", "--invoke", "main", "4").stdout == "16\n24\n"
     assert "at heap.wasm:0x" in run("run", "src/main.wat", "--invoke", "main", "0").stderr
+
+
+def test_a_file_is_one_instance_also_through_a_symbolic_link(project):
+    link("heap.wat", "alloc.wat")
+    project("list.wat", LIST.replace('(import "alloc"', '(import "heap"'))
+    assert run("run", "main.wat", "--invoke", "main", "4").stdout == "16\n24\n"
 
 
 def test_a_name_means_the_file_beside_each_importer(put):
