@@ -26,6 +26,7 @@ from wat_lsp.run.image import RawFrame
 from wat_lsp.run.records import MEMORY_LIMIT, CannotRun
 from wat_lsp.run.values import WIDTHS, Referent, ValueKind, WasmValue
 from wat_lsp.system.native import native_address, native_bytes, no_finalizer
+from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.types import I32, Signature, ValType
 
 FAILURES: Final = (wasmtime.Trap, wasmtime.WasmtimeError)
@@ -33,6 +34,8 @@ _LACKING: Final = {
     # It has a switch for this one, with which `cont.new` aborts the process.
     "stack-switching": "Wasmtime's Python package cannot run stack switching",
     "custom-descriptors": "Wasmtime cannot run custom descriptors, which include exact types",
+    "legacy-exceptions": "Wasmtime cannot run legacy exceptions "
+    "(`try`, `catch`, `delegate`, `rethrow`); use `try_table`",
 }
 SLOT_BYTES: Final = 8  # what a table's element counts for against the cap
 _LEAST_SLOTS: Final = 4  # the host's own tables must fit under any cap
@@ -85,13 +88,16 @@ def compile_module(engine: wasmtime.Engine, binary: bytes) -> wasmtime.Module:
     try:
         return wasmtime.Module(engine, binary)
     except wasmtime.WasmtimeError as error:
-        if "legacy" in str(error):
-            lacking = "legacy exceptions (`try`, `catch`, `delegate`, `rethrow`)"
-            raise CannotRun(f"Wasmtime cannot run {lacking}; use `try_table`", 1) from None
         module, errors = read_module(binary)
-        for proposal in [] if errors else needed_proposals(module, _LACKING):
-            raise CannotRun(_LACKING[proposal], 1) from None
+        refuse_lacking([] if errors else [module])
         raise CannotRun(f"Wasmtime cannot run this module: {cause_of(error)}", 1) from None
+
+
+def refuse_lacking(modules: Sequence[Module]) -> None:
+    """Raises CannotRun if one of some valid modules needs a proposal that Wasmtime lacks."""
+    for module in modules:
+        for proposal in needed_proposals(module, _LACKING):
+            raise CannotRun(_LACKING[proposal], 1) from None
 
 
 def function_type(signature: Signature) -> wasmtime.FuncType:

@@ -150,6 +150,26 @@ def test_what_wasmtimes_package_cannot_pass_is_refused():
     assert "cannot return a `stream`" in refusal(echo("(stream u8)"), "echo", "[]")
     importing = MATH.replace("(component", '(component (import "wait" (func async))', 1)
     assert "cannot supply the `async` wait" in refusal(importing, "deep")
+    taking = '(component (import "log" (func (param "all" (list (future u8)))))'
+    assert "cannot supply log, which takes a `future`" in refusal(
+        MATH.replace("(component", taking, 1), "deep"
+    )
+
+
+def test_what_wasmtime_cannot_run_is_named_as_in_a_module():
+    assert "use `try_table`" in refusal(MATH.replace("(call $deep)", "try catch_all end"), "deep")
+
+
+def test_a_segment_that_does_not_fit_leads_to_its_line():
+    segment = '(memory 1) (data $late (i32.const 65535) "ab")'
+    text = MATH.replace("(func $deep", f"{segment} (func $deep")
+    (frame,) = call(text, "deep")[0].frames
+    assert (frame.function, text[frame.start : frame.end]) == ("data segment $late", "$late")
+
+
+def test_a_record_of_options_may_have_no_fields():
+    text = echo('(record (field "a" (option u8)))')
+    assert call(text, "echo", "[{:}, {}]")[0].results == ("[{a: none}, {a: none}]",)
 
 
 def test_a_component_is_not_preloaded(tmp_path):
@@ -175,6 +195,7 @@ def test_an_export_is_found_by_its_whole_name_or_its_own():
     assert call(MATH, "my:math/all@1.0.0#ratio", "6", "3")[0].results == ("2",)
     assert call(MATH, "ratio(6, 3)")[0].results == ("2",)
     assert "did you mean `ratio`" in refusal(MATH, "ration")
+    assert refusal(MATH, "invers").endswith("did you mean `inverse`?")
     assert "takes 2 arguments (top: u32, bottom: u32), but got 1" in refusal(MATH, "ratio", "1")
     assert "exports no `wasi:cli/run`, so name a function" in refusal(MATH)
 

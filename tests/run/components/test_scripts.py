@@ -49,6 +49,21 @@ def test_values_are_compared_with_their_types():
     ]
 
 
+def test_an_exit_with_0_is_a_return_as_in_a_module():
+    exiting = """(component
+      (import "wasi:cli/exit@0.2.0" (instance $e (export "exit" (func (param "status" (result))))))
+      (core func $exit (canon lower (func $e "exit")))
+      (core module $m (import "" "exit" (func $exit (param i32)))
+        (func (export "f") (param i32) (call $exit (local.get 0))))
+      (core instance $i (instantiate $m (with "" (instance (export "exit" (func $exit))))))
+      (func (export "f") (param "n" u8) (canon lift (core func $i "f"))))"""
+    returns = '(assert_return (invoke "f" (u8.const {})))'.format
+    assert messages(exiting + returns(0) + exiting + returns(1)) == [
+        "passed",
+        "f(1): expected a normal return, got exit status 1",
+    ]
+
+
 def test_a_trap_spoils_only_its_own_instance_and_leads_to_its_line():
     script = f"""{MATH.replace("(component", "(component definition $math", 1)}
       (component instance $a $math) (component instance $b $math)

@@ -152,8 +152,11 @@ class _Reader:
         return Value("tuple", 0, tuple(members))
 
     def _record(self, wanted: ValueType) -> Value:
-        types, found = dict(wanted.members), {}
+        types = dict(wanted.members)
+        found: dict[str, Value] = {}
         for _ in self._each("{}"):
+            if not found and self.takes(":"):  # Wasmtime writes `{:}` for no fields
+                continue
             if (label := self._label(list(types))) in found:
                 raise ValueError(f"the field {quote(label)} is given twice")
             self.expect(":")

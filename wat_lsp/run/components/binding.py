@@ -4,6 +4,7 @@ Its Python wrappers drop the case of some variants, and cannot run what is `asyn
 and calls go through its C API.
 """
 
+import contextlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Final, NamedTuple
 
@@ -66,8 +67,13 @@ def function_type(raw: component.FuncType) -> FunctionType:
     return FunctionType(params, result)
 
 
-def is_async(raw: component.FuncType) -> bool:
-    return ffi.wasmtime_component_func_type_async(raw.ptr())
+def require_suppliable(raw: component.FuncType, name: str) -> None:
+    """Raises CannotRun for an import that no function of ours could be called as."""
+    if ffi.wasmtime_component_func_type_async(raw.ptr()):
+        raise CannotRun(f"Wasmtime's Python package cannot supply the `async` {name}", 1)
+    with contextlib.suppress(TypeError):  # a map's type. Such an import traps when it is called.
+        for _, param in raw.params:
+            require_readable(_value_type(param), f"supply {name}, which takes")
 
 
 def _value_type(raw: Any) -> ValueType:
@@ -102,12 +108,12 @@ def instantiate(
     return component.Instance._from_raw(raw)
 
 
-def require_readable(result: ValueType | None) -> None:
-    """Raises CannotRun for a type that the C API has no value for. Returning one would abort."""
-    if result and result.kind not in _KINDS:
-        raise CannotRun(f"Wasmtime's Python package cannot return a `{result.kind}`", 1)
-    for _, member in result.members if result else ():
-        require_readable(member)
+def require_readable(received: ValueType | None, use: str = "return") -> None:
+    """Raises CannotRun for a type that the C API has no value for. Receiving one would abort."""
+    if received and received.kind not in _KINDS:
+        raise CannotRun(f"Wasmtime's Python package cannot {use} a `{received.kind}`", 1)
+    for _, member in received.members if received else ():
+        require_readable(member, use)
 
 
 def call(

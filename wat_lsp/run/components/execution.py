@@ -88,7 +88,7 @@ def _find_entry(loaded: LoadedComponent, request: Request) -> _Entry:
     functions = loaded.functions
     call = _CALL.fullmatch(request.invoke or "")
     name = _full_name(call[1] if call else request.invoke, functions, request)
-    signature, short = binding.function_type(functions[name]), name.rpartition("#")[2]
+    signature, short = binding.function_type(functions[name]), _own_name(name)
     binding.require_readable(signature.result)
     if is_command(name) and not signature.params and not (call and call[2].strip()):
         return _Entry(name, signature, [], " ".join([short, *request.args]))
@@ -114,9 +114,14 @@ def _full_name(wanted: str | None, names: Collection[str], request: Request) -> 
     if len(found) > 1:
         raise CannotRun(f"{quote(wanted)} may be {' or '.join(f'`{one}`' for one in found)}")
     if not found:
-        near = near_names(wanted, [*names, *(one.rpartition("#")[2] for one in names)])
+        near = near_names(wanted, dict.fromkeys([*names, *map(_own_name, names)]))
         raise CannotRun(f"no function is called {quote(wanted)}{did_you_mean(near) or listed}")
     return found[0]
+
+
+def _own_name(name: str) -> str:
+    """Returns a function's name without that of its interface."""
+    return name.rpartition("#")[2]
 
 
 def _returned(entry: _Entry, result: Value | None) -> Outcome:

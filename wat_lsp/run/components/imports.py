@@ -63,8 +63,7 @@ class StandIns:
                 made = component.ResourceType.host(len(self._resources))
                 parent.add_resource(name, made, lambda *_: None)
         elif isinstance(item, component.FuncType) and parent:
-            if binding.is_async(item):
-                raise CannotRun(f"Wasmtime's Python package cannot supply the `async` {path}", 1)
+            binding.require_suppliable(item, path)
             returns, result = self._result(item)
             if returns:
                 self._made.append(f"function {path}")

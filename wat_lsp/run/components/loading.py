@@ -9,6 +9,7 @@ import wasmtime
 from wasmtime.component import Component
 
 from wat_lsp.analysis.module_analysis import Analysis
+from wat_lsp.check.options import ERRORS_ONLY
 from wat_lsp.diagnostics.record import ERROR, Diagnostic
 from wat_lsp.engine.components import encode
 from wat_lsp.run import binding
@@ -48,6 +49,8 @@ class LoadedComponent:
         try:
             self.compiled = Component(engine, binary)
         except wasmtime.WasmtimeError as error:
+            cores = core_binaries(binary, ERRORS_ONLY)[0]
+            binding.refuse_lacking([core.whole() for core in cores if not core.errors()])
             cause = binding.cause_of(error).removeprefix("failed to parse WebAssembly module: ")
             raise CannotRun(f"Wasmtime cannot run this component: {cause}", 1) from None
         self.functions = exported_functions(engine, self.compiled)
@@ -67,6 +70,8 @@ class LoadedComponent:
             kind = FailureKind.TRAP
         places = {raw: self._frame(raw) for raw in set(failure.frames)}
         frames = tuple(filter(None, map(places.get, failure.frames)))
+        if kind is FailureKind.TRAP and not (frames or has_started):
+            frames = self._overflowing_segment()
         return Fault(kind, failure.message, cause, frames)
 
     @cached_property
@@ -88,16 +93,30 @@ class LoadedComponent:
 
     def _place(self, module: int, function: int, at: int | None, length: int) -> CallFrame:
         """Returns the frame at an instruction of a function that has `length` in the binary."""
-        stored = self._modules[module]
+        loaded = self._core_module(module)
+        instrs = loaded.module.funcs[function].read_body().instrs
+        instr = instrs[at] if at is not None and len(instrs) == length else None
+        return self._in_file(module, loaded.frame(function, instr))
+
+    def _overflowing_segment(self) -> tuple[CallFrame, ...]:
+        """Returns the segment that does not fit, unless several modules seem to have one."""
+        found = tuple(
+            self._in_file(module, segment)
+            for module in range(len(self._modules))
+            if (segment := self._core_module(module).overflowing_segment())
+        )
+        return found if len(found) == 1 else ()
+
+    def _core_module(self, module: int) -> LoadedModule:
+        """Returns a core module with the positions of the source, be that text or binary."""
         if module not in self._loaded:
+            stored = self._modules[module]
             built = self._written[module].build() if self._written else stored.whole()
             self._loaded[module] = LoadedModule(self._source, built)
-        loaded = self._loaded[module]
-        instrs = loaded.module.funcs[function].read_body().instrs
-        frame = loaded.frame(
-            function, instrs[at] if at is not None and len(instrs) == length else None
-        )
-        shift = 0 if self._written else stored.offset
+        return self._loaded[module]
+
+    def _in_file(self, module: int, frame: CallFrame) -> CallFrame:
+        shift = 0 if self._written else self._modules[module].offset
         return replace(frame, start=frame.start + shift, end=frame.end + shift)
 
 

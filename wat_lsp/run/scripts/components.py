@@ -47,7 +47,7 @@ class ScriptComponents:
         self._note = note
         self._engine = configuration.engine(components=True)
         self._linker = wasi_linker(self._engine)
-        self._stand_ins: StandIns | None = None
+        self._stand_ins: StandIns | None = None  # kept, since Wasmtime calls back into it
         self._defined: dict[Command, LoadedComponent] = {}
         self._instances: dict[Command, _Instance] = {}
 
@@ -100,6 +100,8 @@ class ScriptComponents:
         try:
             return binding.call(store, instance, name, signature, arguments)
         except wasmtime.WasmtimeError as error:
+            if isinstance(error, wasmtime.ExitTrap) and not (error.code or signature.result):
+                return None  # as for a module, an exit with 0 is a return of no results
             raise _explained(loaded, store, error, has_started=True) from None
 
     def constants(self, nodes: list[Node]) -> list[Value]:
