@@ -27,7 +27,7 @@ COMPILED = {
     "diagnostics": "suggest",
     "format": "layout roles tokens",
     "optimizer": "build convert cost effects node operators packing run tree uses",
-    "optimizer/module_passes": "call_sites renumber signatures summaries unused",
+    "optimizer/module_passes": "call_sites globals renumber signatures summaries unused",
     "optimizer/sharing": "forms outline repeats shapes templates",
     "optimizer/passes": "accesses arithmetic blocks branches branchless coalesce conditions"
     " constants dead_code fresh_structs hoist ifs jumps liveness logic loops null_branches"

@@ -59,8 +59,7 @@ def _assign_parts(shapes: Shapes, count: i64) -> bytes:
 
 
 def _pair(shapes: Shapes, place: i64) -> i64:
-    first, second = shapes.forms[place].shape, shapes.forms[place + 1].shape
-    return first.number * shapes.number_count + second.number
+    return shapes.forms[place].number * shapes.number_count + shapes.forms[place + 1].number
 
 
 def _search_part(
@@ -142,7 +141,7 @@ class _Search:
         """Returns a number that is equal for the sites whose next instructions are alike."""
         place: i64 = i64(cast("int", site)) + length
         gap: i64 = self._gaps[place]
-        return self._forms[place].shape.number + (gap if gap <= length else 0)
+        return self._forms[place].number + (gap if gap <= length else 0)
 
     def _all_agree(self, stretch: _Stretch) -> bool:
         length = stretch.length

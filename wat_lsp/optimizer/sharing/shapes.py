@@ -44,6 +44,7 @@ class Form:
     def __init__(self, shape: Shape, is_constant: bool) -> None:
         self.shape = shape
         self.is_constant = is_constant
+        self.number: i64 = shape.number  # here too, since the search reads it most of all
 
 
 class Shapes:
@@ -70,6 +71,8 @@ class Shapes:
         parts = [
             self._add(each) for each in map_in_order(partial(describe, program), batches, workers)
         ]
+        self._shapes.clear()
+        self._forms.clear()
         self.sizes = b"".join([part[0] for part in parts])
         # How far back its local was last named, or 0 if that is too far to matter.
         self.gaps = b"".join([part[1] for part in parts])
