@@ -5,18 +5,18 @@ from tests.support.modules import build
 from wat_lsp.mir.dump import dump_function
 
 
-def listing_of(text, optimize=False, editor=False):
+def listing_of(text, optimize=False, explain=False):
     """Returns the verified dump of the module's last function."""
     module = build(text)
     index = len(module.funcs) - 1
-    listing = dump_function(module, index, module.funcs[index].body, optimize, editor)
+    listing = dump_function(module, index, module.funcs[index].body, optimize, explain)
     verify(module, index, listing.lines)
     return listing
 
 
-def lines_of(text, optimize=False, editor=False):
+def lines_of(text, optimize=False, explain=False):
     """Returns the lines without indentation, and without the first, which names the function."""
-    return [line.strip() for line in listing_of(text, optimize, editor).lines[1:]]
+    return [line.strip() for line in listing_of(text, optimize, explain).lines[1:]]
 
 
 def outline_of(text):

@@ -62,7 +62,7 @@ class Function:
     def _prepare(self):
         module = self.instance.module
         body = module.funcs[self.index].body
-        listing = dump_function(module, self.index, body, self.instance.optimize, editor=True)
+        listing = dump_function(module, self.index, body, self.instance.optimize, explain=True)
         blocks = verify(module, self.index, listing.lines)
         definitions = [definition for block in blocks for definition in block.definitions]
         types = [definition.type for definition in definitions]

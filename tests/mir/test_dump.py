@@ -48,7 +48,7 @@ def test_the_manual_shows_real_dumps():
     (source,) = re.findall(r"```wat\n(.*?)```", manual, re.DOTALL)
     plain, editor, optimized = re.findall(r"```mir\n(.*?)```", manual, re.DOTALL)
     assert plain == listing_of(source).text()
-    assert editor in listing_of(source, editor=True).text()
+    assert editor in listing_of(source, explain=True).text()
     assert optimized == listing_of(source, optimize=True).text()
 
 
@@ -142,7 +142,7 @@ def test_only_locals_that_differ_and_are_read_get_phis():
             (local.set $read (i32.clz (local.get $read)))
             (br_if 0 (local.get $c)))
           (local.get $read))""",
-        editor=True,
+        explain=True,
     )
     assert [line for line in lines if "phi" in line] == [
         "4 = Int32.phi 2 7  ;; $read = phi(0, $read)"
@@ -156,7 +156,7 @@ def test_editor_form():
           (loop $outer (param f64) (result f64)
             (loop $inner (br_if $inner (local.get 0)))
             (br_if $outer (f64.sqrt) (local.get 0))))""",
-        editor=True,
+        explain=True,
     )
     assert [line for line in lines if ";;" in line and "None" not in line] == [
         "Block0:  ;; entry, loop depth 0",
@@ -208,5 +208,5 @@ def test_deep_nesting(opening, closing):
     code = f"{opening} " * depth + f"{closing} " * depth
     module = build(f"(func) (func (param i32) (result i32) {code} local.get 0)")
     for optimize in (False, True):
-        lines = dump_function(module, 1, module.funcs[1].body, optimize, editor=True).lines
+        lines = dump_function(module, 1, module.funcs[1].body, optimize, explain=True).lines
         assert sum(line.startswith("  Block") for line in lines) >= depth

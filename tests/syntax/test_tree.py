@@ -65,7 +65,9 @@ def test_nodes_and_instructions_lead_to_each_other():
         "(memory 1) (func (if (i32.load (i32.const 0)) (then nop) (else i32.const 1 if else end)))"
     )
     written = [at for at, instr in enumerate(tree.instrs) if not is_parenthesis(instr)]
-    assert [tree.text_of(tree.node_of(at)) for at in written] == [
+    paths = {at: tree.around(tree.start + instr.start) for at, instr in enumerate(tree.instrs)}
+    nodes = {at: [one for one in paths[at] if tree.position_of(one) == at] for at in paths}
+    assert [tree.text_of(nodes[at][0]) for at in written] == [
         "(i32.const 0)",
         "(i32.load (i32.const 0))",
         tree.text[17:-1],
@@ -77,11 +79,11 @@ def test_nodes_and_instructions_lead_to_each_other():
         "end",
     ]
     for at in written:
-        head, instr = tree.node_of(at).head, tree.instrs[at]
-        assert tree.instr_of(head) is instr
+        head, instr = nodes[at][0].head, tree.instrs[at]
+        assert tree.position_of(head) == at
         assert (head.start, head.end) == (tree.start + instr.start, tree.start + instr.end)
-    assert tree.node_of(len(tree.instrs) - 1) is None
-    assert tree.instr_of(tree.nodes[0]) is None
+    assert not nodes[len(tree.instrs) - 1]
+    assert tree.position_of(tree.nodes[0]) is None
 
 
 @pytest.mark.parametrize(

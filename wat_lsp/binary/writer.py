@@ -58,8 +58,8 @@ def encode_module(
 ) -> Encoded:
     """Encodes a valid module.
 
-    `customs` take the place of the module's own. `plain` has bodies that were written before,
-    without optimizing.
+    `customs` take the place of the module's own. `plain` has bodies that are already encoded as
+    they stand, which saves encoding them again unless `optimize_stack_ir` is set.
     """
     bodies = _encode_bodies(module, optimize_stack_ir, plain)
     hints = [(index, body.hints) for index, body in bodies.items() if body.hints]

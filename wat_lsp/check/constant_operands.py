@@ -10,7 +10,6 @@ from wat_lsp.wasm.instructions import Imm
 # How many instructions back an operand is looked for, which keeps a body's cost linear.
 REACH: Final = 24
 _MIRRORS: Final = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
-_DIVISIONS: Final = ("div_s", "div_u", "rem_s", "rem_u")
 _DEREFERENCES: Final = (
     "struct.get",
     "struct.set",
@@ -97,7 +96,7 @@ def check_trap(context: Context, instrs: list[Instr], position: int) -> None:
         return
     elif instr.op.width > 0:
         reason = _bad_address(instr, constant)
-    elif name.endswith(_DIVISIONS):
+    elif instr.op in ops.DIVISIONS:
         reason = "it divides by zero" if constant.value == 0 else ""
     elif instr.op.imm == Imm.NONE and ".trunc_f" in name:
         from wat_lsp.wasm.evaluate import evaluate

@@ -28,7 +28,8 @@ class ModuleFacts:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.lints: list[Diagnostic] | None = None  # of the declarations alone, once looked for
-        # Set by the first such cast that is checked. Until then no body is searched for them.
+        # Whether a checked `br_on_cast` has a target that is not below its source, which only a
+        # proposal allows. Until one has, no body is searched for them.
         self.has_widening_casts = False
         self.proposals: set[str] | None = None  # that the declarations use, once looked for
         self._declared: set[int] | None = None

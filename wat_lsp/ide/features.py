@@ -54,7 +54,7 @@ def features_at(document: Document, offset: int) -> Features:
 
 
 def outline(document: Document, with_members: bool = True) -> list[Symbol]:
-    """Returns a document's symbols. Members are a function's named locals and a struct's fields."""
+    """Returns a document's symbols. Members are named locals, landmarks and struct fields."""
     if document.components():
         from wat_lsp.ide.component.outline import component_outline
 

@@ -18,7 +18,7 @@ def script_hover(document: Document, offset: int) -> Hover | None:
     script = document.script()
     for rejection in script.rejections if script else []:
         span = rejection.span
-        if not span.start <= offset <= span.end:
+        if not covers(span, offset):
             continue
         errors = [error for error in rejection.errors if covers(error.span, offset)]
         if errors:

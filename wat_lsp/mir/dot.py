@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
+from wat_lsp.diagnostics.wording import count
 from wat_lsp.mir.dump import make_graph, spell_node
 from wat_lsp.mir.flow import Loops, put_in_order
 from wat_lsp.mir.graph import Block, Graph
@@ -133,7 +134,7 @@ class _Drawing:
             span = (block.nodes[0] if block.nodes else block.branch).span
             attributes = f'label="{self._labels[index]}"{self._shade(index)}'
             if index in self._collapsed:
-                size = f"{sizes[index]:,} block{'s' if sizes[index] > 1 else ''}"
+                size = count(sizes[index], "block")
                 attributes = f'label="+ loop at Block{index}: {size}", shape=box3d, class=collapsed'
             elif index and index in self._members:
                 style = 'label="- loop"; labeljust=l; style=rounded; class=loop;'

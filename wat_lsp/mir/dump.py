@@ -16,17 +16,17 @@ def dump_function(
     index: int,
     body: Body,
     optimize: bool = False,
-    editor: bool = False,
+    explain: bool = False,
     skipped: frozenset[str] | None = None,
 ) -> Listing:
     """Returns a function's dump.
 
-    `body` must have been checked without errors. `editor` explains lines in comments.
+    `body` must have been checked without errors. `explain` adds comments to the lines.
     """
     listing = Listing()
     listing.add(f";; {heading(module, index)}", module.funcs[index].span)
     graph = make_graph(module, index, body, optimize, UNLIMITED, skipped)
-    listing.extend(dump_blocks(graph, body, editor, "  "))
+    listing.extend(dump_blocks(graph, body, explain, "  "))
     return listing
 
 
@@ -35,17 +35,17 @@ def heading(module: Module, index: int) -> str:
     return f"func {func.spell(index)} {func.type.signature.clauses()}".rstrip()
 
 
-def dump_blocks(graph: Graph, body: Body, editor: bool = False, margin: str = "") -> Listing:
-    return list_blocks(graph, put_in_order(graph), body, editor, margin)
+def dump_blocks(graph: Graph, body: Body, explain: bool = False, margin: str = "") -> Listing:
+    return list_blocks(graph, put_in_order(graph), body, explain, margin)
 
 
-def list_blocks(graph: Graph, depths: list[int], body: Body, editor: bool, margin: str) -> Listing:
+def list_blocks(graph: Graph, depths: list[int], body: Body, explain: bool, margin: str) -> Listing:
     """Lists a graph that is in order and numbered. `depths` are its blocks' loop depths."""
     listing = Listing()
     node_margin = margin + "  "
-    remarks = Remarks(body) if editor else None
+    remarks = Remarks(body) if explain else None
     for position, block in enumerate(graph.blocks):
-        comment = f"  ;; {explain_block(block, depths[position])}" if editor else ""
+        comment = f"  ;; {explain_block(block, depths[position])}" if explain else ""
         listing.add(f"{margin}Block{block.index}:{comment}", block.span)
         for node in block.definitions():
             listing.add(node_margin + spell_node(node, remarks), node.span)

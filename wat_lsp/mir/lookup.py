@@ -6,7 +6,8 @@ from typing import Final, NamedTuple
 
 from wat_lsp.mir.meanings import MEANINGS
 
-_SYMBOL: Final = re.compile(r"(?<![^\s>])Block\d+\b|(?<=\s)\d+(?=\s|$)")
+# The groups are a block's number and a value's.
+SYMBOL: Final = re.compile(r"(?<![^\s>])Block(\d+)\b|(?<=\s)(\d+)(?=\s|$)")
 _DEFINITION: Final = re.compile(r"[ +-]\s*(?:(\d+) = \w+\.(\w+)|(Block\d+):)")
 _IN_COMMENT: Final = re.compile(r"(?<= )Block\d+\b|(?<=#)\d+")
 
@@ -51,7 +52,7 @@ def look_up(lines: list[str], line: int, column: int) -> Found | None:
 
 
 def _symbols(line: str) -> Iterator[re.Match[str]]:
-    return _SYMBOL.finditer(line, 0, _code_end(line))
+    return SYMBOL.finditer(line, 0, _code_end(line))
 
 
 def _code_end(line: str) -> int:

@@ -78,11 +78,6 @@ class Stretch:
     def falls_through(self) -> bool:
         return not any(self.code.instrs[at].op.terminates for at in self.outermost)
 
-    @property
-    def is_expression(self) -> bool:
-        """Whether it takes nothing and leaves one value."""
-        return not self.signature.params and len(self.signature.results) == 1
-
 
 def selected_stretch(code: Code, selected: range) -> Stretch:
     """Returns the least code that holds some positions, each with its folded operands."""

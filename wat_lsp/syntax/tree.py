@@ -150,18 +150,6 @@ class Tree:
         name = node.children[0] if node.kind == LIST else node
         return self._positions.get(name.start - self.start)
 
-    def instr_of(self, node: Node) -> Instr | None:
-        position = self.position_of(node)
-        return None if position is None else self.instrs[position]
-
-    def node_of(self, position: int) -> Node | None:
-        """Returns all of an instruction: its list, its construct, its arm or its head.
-
-        An `end` that is written as a `)` has no node.
-        """
-        path = self.around(self.start + self.instrs[position].start)
-        return next((node for node in path if self.position_of(node) == position), None)
-
     def remarks(self, start: int, end: int) -> list[Remark]:
         """Returns the comments and annotations in a range that is bounded by nodes."""
         return read_remarks(self.text, start, end)

@@ -377,7 +377,8 @@ class CodeParser:
         if top.reported:
             return
         if opener.op is ops.TRY:
-            reader.report("unexpected-token", opener.start, opener.end, "expected `(do …)` in this")
+            message = "expected `(do …)` in this `try`"
+            reader.report("unexpected-token", opener.start, opener.end, message)
             return
         lists = _outermost_lists(self.instrs[top.first :])
         message = "the body of a folded `if` belongs in `(then …)`, which follows the condition"

@@ -222,7 +222,7 @@ def _item_indices(reader: Reader, instr: Instr) -> None:
 
 def _type_immediates(reader: Reader, code: CodeScope, instr: Instr) -> None:
     imm = instr.op.imm
-    if not reader.at_index() and (instr.op.calls):
+    if not reader.at_index() and instr.op.calls:
         from wat_lsp.text.dialects.references import explain_untyped_call
 
         explain_untyped_call(reader, code, instr)

@@ -1,6 +1,6 @@
 """The grammar's keywords, grouped by what they do. Neovim's copies are generated from these.
 
-Those that start a field are in `text/fields.py`, and instructions are in `wasm/instructions.py`.
+Those that start a field are in `text/fields.py`, and instructions in `wasm/instruction_table.py`.
 """
 
 from typing import Final

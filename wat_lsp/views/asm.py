@@ -22,6 +22,7 @@ from wat_lsp.views.refusals import NoSubject
 from wat_lsp.views.rendering import Rendering, ViewOptions
 from wat_lsp.views.stored import AnalysedText, FunctionCode
 from wat_lsp.views.subject import Subject
+from wat_lsp.views.wasmtime_child import ask_wasmtime
 from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.listing import Listing
@@ -48,7 +49,7 @@ def render(subject: Subject, options: ViewOptions, progress: Progress) -> Render
         whole, (module, indices) = code.module, excerpt_around(code)
         wanted = [indices.index(subject.function)]
     encoded = encode_module(module, customs=[])
-    machine = _ask_in_child(encoded.data, wanted)
+    machine = ask_wasmtime(partial(_ask, encoded.data, wanted))
     if machine.functions is None:
         raise NoSubject(f"Wasmtime cannot compile {subject.name}: {machine.refusal}")
 
@@ -70,17 +71,6 @@ def render(subject: Subject, options: ViewOptions, progress: Progress) -> Render
         listing.add(";; the module defines no function")
     title = f"Machine code of {subject.name}{' (optimized)' if options.level is Level.FULL else ''}"
     return Rendering(title, listing, warnings=compiled.warnings)
-
-
-def _ask_in_child(binary: bytes, wanted: list[int]) -> MachineCode:
-    from wat_lsp.system.child import Crashed, NoChild, call_in_child
-
-    try:
-        return call_in_child(partial(_ask, binary, wanted))
-    except NoChild as error:
-        raise NoSubject(f"no process could be started for Wasmtime: {error}") from None
-    except Crashed as crash:
-        raise NoSubject(f"Wasmtime's process failed: {crash}") from None
 
 
 def _ask(binary: bytes, wanted: list[int]) -> MachineCode:

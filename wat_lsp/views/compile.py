@@ -74,6 +74,7 @@ class Compiled:
 
     @property
     def _skips_in_stack_ir(self) -> bool:
+        """Whether a StackIR pass is skipped, so that `written_module` has to apply the others."""
         return self.level is not Level.NONE and not self.optimizes_stack_ir
 
     def module(self) -> Module:

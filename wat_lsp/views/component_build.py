@@ -4,11 +4,11 @@ from functools import partial
 from importlib.util import find_spec
 
 from wat_lsp.diagnostics.record import ERROR
-from wat_lsp.system.child import Crashed, NoChild, call_in_child
 from wat_lsp.views.building import Built
 from wat_lsp.views.debug_info import DebugOptions
 from wat_lsp.views.level import Level
 from wat_lsp.views.refusals import NoSubject, Rejected
+from wat_lsp.views.wasmtime_child import ask_wasmtime
 from wat_lsp.workspace.document import Document
 
 
@@ -31,12 +31,7 @@ def build_component(document: Document, level: Level, debug: DebugOptions, dts: 
     verdict = slow_check() if slow_check else []
     if errors := [one for one in document.diagnostics() + verdict if one.severity == ERROR]:
         raise Rejected(errors)
-    try:
-        encoded = call_in_child(partial(_encode, document.text.removeprefix("\ufeff")))
-    except NoChild:
-        raise NoSubject("no process could be started for Wasmtime") from None
-    except Crashed as crash:
-        raise NoSubject(f"Wasmtime failed: {crash}") from None
+    encoded = ask_wasmtime(partial(_encode, document.text.removeprefix("\ufeff")))
     if isinstance(encoded, str):
         raise NoSubject(f"Wasmtime cannot encode this component: {encoded}")
     return Built(encoded, b"", [one.message for one in verdict])

@@ -1,10 +1,10 @@
 """The names of the passes that can be skipped."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from inspect import isroutine
 from typing import Final
 
+from wat_lsp.diagnostics.suggest import did_you_mean, near_names
 from wat_lsp.stackir.generate import SKIPPABLE
 from wat_lsp.views.refusals import NoSubject
 
@@ -45,7 +45,6 @@ def skipped_passes(names: Iterable[str], is_mir: bool = False) -> frozenset[str]
     for name in sorted(wanted.difference(known)):
         if name in _NEEDED:
             raise NoSubject(f"`{name}` cannot be skipped, since what follows it needs it")
-        close = get_close_matches(name, known, 1, 0.8)
-        advice = f"did you mean `{close[0]}`?" if close else f"they are {', '.join(known)}"
-        raise NoSubject(f"no pass is called `{name}`; {advice}")
+        advice = did_you_mean(near_names(name, known)) or f"; they are {', '.join(known)}"
+        raise NoSubject(f"no pass is called `{name}`{advice}")
     return wanted

@@ -76,3 +76,8 @@ RESUME: Final = OPS["resume"]
 RESUME_THROW: Final = OPS["resume_throw"]
 RESUME_THROW_REF: Final = OPS["resume_throw_ref"]
 SWITCH: Final = OPS["switch"]
+
+# Those that trap on a divisor of zero.
+DIVISIONS: Final = frozenset(
+    op for op in OPS.values() if op.name.endswith(("div_s", "div_u", "rem_s", "rem_u"))
+)

@@ -70,7 +70,6 @@ def remove_mut(site: Site, diagnostic: Diagnostic) -> Iterator[Action]:
 def remove_try(site: Site, diagnostic: Diagnostic) -> list[Action]:
     code, source = site.code, site.source
     opener = code.holding(diagnostic.span.start) if code else None
-    # An annotation may stand for a call that throws.
     if code is None or opener is None:
         return []
     if site.start != code.head(opener)[0]:

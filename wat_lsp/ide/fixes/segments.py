@@ -10,6 +10,7 @@ from wat_lsp.ide.rewriting.action import Action
 from wat_lsp.ide.rewriting.fields import add_definition
 from wat_lsp.ide.rewriting.site import Site
 from wat_lsp.text.scanner import Token
+from wat_lsp.wasm.code import sole_literal
 from wat_lsp.wasm.module import Mode
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import spell_id
@@ -22,9 +23,9 @@ def add_table(site: Site, diagnostic: Diagnostic) -> Iterator[Action]:
         return
     active = [elem for elem in site.module.elems if elem.mode == Mode.ACTIVE]
     ends = [
-        elem.offset[0].value + len(elem.items)
+        offset.value + len(elem.items)
         for elem in active
-        if elem.offset and len(elem.offset) == 2 and elem.offset[0].op.name == "i32.const"
+        if (offset := sole_literal(elem.offset)) and offset.op.name == "i32.const"
     ]
     heap = (active[0].type.heap if active else None) or FUNC
     name = f"{spell_id(diagnostic.payload.name)} " if diagnostic.payload.name else ""

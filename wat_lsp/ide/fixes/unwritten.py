@@ -24,6 +24,7 @@ from wat_lsp.repair.trial import Copy
 from wat_lsp.syntax.code import Code
 from wat_lsp.text.fields import FIELD_KEYWORDS
 from wat_lsp.wasm import ops
+from wat_lsp.wasm.code import sole_literal
 from wat_lsp.wasm.module import DEFAULT_PAGE_SIZE_LOG2, Module
 from wat_lsp.wasm.spaces import IndexSpace, Space
 from wat_lsp.wasm.spelling import spell_id
@@ -66,9 +67,9 @@ def create_memory(site: Site, diagnostic: Diagnostic) -> Iterator[Action]:
     if any(one.module in MODULES for one in module.imports) and not is_exported:
         words.append(f'(export "{MEMORY_EXPORT}")')
     ends = [
-        data.offset[0].value + len(data.content)
+        offset.value + len(data.content)
         for data in module.datas
-        if data.offset and len(data.offset) == 2 and data.offset[0].op.name == "i32.const"
+        if (offset := sole_literal(data.offset)) and offset.op.name == "i32.const"
     ]
     pages = ((max([1, *ends]) - 1) >> DEFAULT_PAGE_SIZE_LOG2) + 1
     memory = f"({' '.join(words)} {pages})"

@@ -69,7 +69,7 @@ class Action:
         self.may_reveal = False  # it is known to be right, so errors that follow are the code's
         self.refusal = ""  # why there are no edits, once that is known
         self.question = ""  # to ask about its doubtful edits, if it may have some
-        self.new_name: tuple[str, int] | None = None
+        self.new_name: tuple[str, int] | None = None  # see `naming`
         # Its edits of other files, which are known once its own have been asked for.
         self.elsewhere: dict[Document, list[Edit]] = {}
         self.exporter: Path | None = None  # the file whose importers it has to find for that

@@ -22,7 +22,6 @@ from wat_lsp.wasm.types import ARRAY
 
 _WHOLE: Final = 1 << 65
 _MOST_READ_OF_CALLEES: Final = 300_000  # characters; beyond them, a call may do anything
-_DIVISIONS: Final = ("div_s", "div_u", "rem_s", "rem_u")
 _BOUNDS: Final = 1  # one access out of bounds traps just as another does
 _OTHER_TRAP: Final = 2
 
@@ -204,7 +203,7 @@ def _cannot_trap(instrs: list[Instr], position: int) -> bool:
     """Returns whether its divisor is a harmless constant, or its reference cannot be null."""
     instr = instrs[position]
     op = instr.op
-    if op.name.endswith(_DIVISIONS):
+    if op in ops.DIVISIONS:
         divisor = operand_source(instrs, position, 0)
         is_positive = divisor is not None and 0 < divisor.value < 1 << 31
         return is_positive and divisor is not None and divisor.op.is_literal

@@ -156,9 +156,8 @@ class _Splice:
             if piece.role is PieceRole.MARK:
                 op = self._steps[piece.index].instr.op
                 found = [one for one in free if self._instrs[one.index].op is op]
-            elif (
-                piece.role is PieceRole.ARM
-            ):  # its remarks are about its code, if the arms are swapped
+            elif piece.role is PieceRole.ARM:
+                # Its remarks are about its code, which matters if the arms are swapped.
                 inside = self._heads.get(self._heirs.get(following.index, -1))
                 is_own = following.is_head and inside is not None and inside.parent in free
                 found = [inside.parent] if is_own and inside and inside.parent else free

@@ -12,9 +12,9 @@ from wat_lsp.run.debug.sieve import WOULD_TRAP
 from wat_lsp.run.values import WIDTHS, kind_of
 from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.module import Module
+from wat_lsp.wasm.ops import DIVISIONS
 from wat_lsp.wasm.types import F32, F64, I32, ValType
 
-_DIVISIONS: Final = ("div_s", "div_u", "rem_s", "rem_u")
 _ARRAY_READS: Final = ("array.get", "array.get_s", "array.get_u")
 _TRAPPING_ON_NULL: Final = (
     "struct.get", "struct.get_s", "struct.get_u", "array.len", "i31.get_s", "i31.get_u",
@@ -38,7 +38,7 @@ def guard(code: CodeBuilder, module: Module, instr: Instr) -> None:
         code.get(operands[0]).of_reference("ref.test", instr.effect.results[0]).op("i32.eqz")
     elif op.name == "table.get":
         code.get(operands[0]).op("table.size", instr.index).op(f"{types[0]}.ge_u")
-    elif op.name.partition(".")[2] in _DIVISIONS:
+    elif op in DIVISIONS:
         _test_division(code, instr, *operands)
     elif op.width:
         _test_access(code, module, instr, operands[0])

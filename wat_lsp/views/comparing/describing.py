@@ -9,6 +9,7 @@ from typing import Final
 from wat_lsp.binary.custom_sections import holds_code_offsets
 from wat_lsp.binary.format import NAME_SECTION
 from wat_lsp.mir.dump import dump_function
+from wat_lsp.mir.lookup import SYMBOL
 from wat_lsp.printing.fields import FieldPrinter
 from wat_lsp.printing.flat import indent_lines, lay_out_flat
 from wat_lsp.printing.instructions import spell_code
@@ -29,7 +30,6 @@ from wat_lsp.wasm.types import FUNC, DefType
 # What tools call an item that has no name. Such a name moves with its index.
 _NUMBERED: Final = re.compile(r"#?(?:[a-z]|func|type|global|[fgmt]import)?[$_]?\d+")
 _DEPTH: Final = re.compile(r"(?<= )\d+\b")
-_MIR_ID: Final = re.compile(r"(?<![^\s>])Block(\d+)\b|(?<=\s)(\d+)(?=\s|$)")
 
 
 def describe(module: Module, as_mir: bool = False, optimize_mir: bool = False) -> Side:
@@ -171,7 +171,7 @@ class _Describer:
         if self._as_mir:
             dump = dump_function(self._module, index, body, self._optimize_mir)
             for line, span in zip(dump.lines[1:], dump.spans[1:], strict=True):
-                code.add(_MIR_ID.sub(_mir_symbol, line), span)
+                code.add(SYMBOL.sub(_mir_symbol, line), span)
         else:
             for line in declared[len(signature.params) :]:
                 code.add(" " + line, func.span)

@@ -7,6 +7,7 @@ from typing import Final
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.binary.offsets import BodyOffsets, CodeOffsets
 from wat_lsp.printing.marks import MARK_WIDTH
+from wat_lsp.syntax.remarks import starts_line
 from wat_lsp.wasm.ops import END
 
 UNMARKED: Final = -1
@@ -20,7 +21,7 @@ def find_marks(text: str) -> dict[int, int]:
         found.end(): int(found[1], 16)
         for found in _MARK.finditer(text)
         # `(;@1;)` after a block or a branch is the level of a label.
-        if len(found[1]) >= MARK_WIDTH or _starts_line(text, found.start())
+        if len(found[1]) >= MARK_WIDTH or starts_line(text, found.start())
     }
 
 
@@ -44,9 +45,3 @@ def offsets_as_marked(analysis: Analysis, marks: dict[int, int]) -> CodeOffsets:
             start = marks.get(field.offset + 1, min(known))
             found[field.index] = BodyOffsets(start, array("i", offsets), max(known) + 1)
     return found
-
-
-def _starts_line(text: str, at: int) -> bool:
-    while at and text[at - 1] in " \t":
-        at -= 1
-    return not at or text[at - 1] in "\r\n"
