@@ -81,7 +81,7 @@ def test_a_component_is_refused(client, tmp_path):
 def test_an_edit_keeps_breakpoints_on_their_code_and_asks_for_a_restart(client, launch, alloc):
     launch(MAIN, stopOnEntry=True)
     client.go("configurationDone")
-    alloc.write_text(";; new\r\n\r\n" + ALLOC.replace("(i32.store", "(i32.store8"))
+    alloc.write_bytes(b";; new\r\n\r\n" + ALLOC.replace("(i32.store", "(i32.store8").encode())
     changed, moved = client.break_at({"line": 6}, {"line": 7}, path=alloc)
     assert (changed["verified"], "restart" in changed["message"], moved["line"]) == (False, True, 7)
     assert client.go("continue") == ("breakpoint", 7, 4)

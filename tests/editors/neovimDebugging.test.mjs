@@ -145,6 +145,14 @@ describe(
       await finish(/hey\n.*\b4\b/s);
     });
 
+    step("keeps a breakpoint of an unwritten linked file on its code", async () => {
+      await nvim.type(":edit counter.wat<CR>ggO<CR><Esc>7G:DapToggleBreakpoint<CR>");
+      await nvim.type(":hide edit main.wat<CR>4G:DapContinue<CR>");
+      await shows(() => nvim.value(`vim.fn.expand("%:t") .. vim.fn.getline(".")`), /global.set/);
+      await nvim.type(":DapToggleBreakpoint<CR>");
+      await finish(/\b777\b/);
+    });
+
     step("asks for an unwritten buffer to be written", async () => {
       await nvim.type("ggO<Esc>:DapContinue<CR>");
       await shows(() => nvim.messages(), /Write the buffer first/);

@@ -26,12 +26,11 @@ local function complete(given, on_complete)
 end
 
 --- Tells a session of an edit, so that it keeps breakpoints on their code and asks for a restart.
-local function report_edit(event)
-  local session = require("dap").session()
-  if session and session.config.type == "wat" and vim.bo[event.buf].filetype == "wat" then
-    local lines = vim.api.nvim_buf_get_lines(event.buf, 0, -1, true)
+local function report_edit(session, buffer)
+  if session and session.config.type == "wat" and vim.bo[buffer].filetype == "wat" then
+    local lines = vim.api.nvim_buf_get_lines(buffer, 0, -1, true)
     session:request("wat-lsp/edited", {
-      source = { path = vim.api.nvim_buf_get_name(event.buf) },
+      source = { path = vim.api.nvim_buf_get_name(buffer) },
       text = table.concat(lines, "\n") .. "\n",
     })
   end
@@ -40,8 +39,16 @@ end
 local function follow_edits()
   vim.api.nvim_create_autocmd({ "TextChanged", "InsertLeave" }, {
     group = vim.api.nvim_create_augroup("wat-lsp.edits", {}),
-    callback = report_edit,
+    callback = function(event)
+      report_edit(require("dap").session(), event.buf)
+    end,
   })
+  -- A linked file may be unwritten. This comes before its breakpoints are sent.
+  require("dap").listeners.before.event_initialized["wat-lsp"] = function(session)
+    for _, buffer in ipairs(vim.fn.getbufinfo({ bufmodified = 1 })) do
+      report_edit(session, buffer.bufnr)
+    end
+  end
   -- nvim-dap would show the answer only in its REPL, which may be closed.
   require("dap").listeners.after.event_output["wat-lsp"] = function(session, body)
     if session.config.type == "wat" and body.category == "important" then
