@@ -102,8 +102,8 @@ def test_a_long_chain_of_files_links(put):
         ('(memory (export "log") 1)', " (env.wat exports it with another type)"),
         ('(func (export "log") (param f64))', " (env.wat exports it with another type)"),
         ("(module (fnuc", " (env.wat has errors)"),
-        ("(component)", ""),
-        ("PASSWORD=1", ""),
+        ("(component)", " (env.wat is not a core module, but a component)"),
+        ("PASSWORD=1", " (env.wat is not a core module)"),
     ],
 )
 def test_a_file_that_only_has_the_name_of_a_host_module_is_left_out(put, beside, why):

@@ -12,7 +12,8 @@ from wat_lsp.run.loading import Build, LoadedModule, load_named
 from wat_lsp.run.records import CannotRun, NamedSource, Request
 from wat_lsp.wasm.linking import Matcher, item_of
 from wat_lsp.wasm.module import Import, Module
-from wat_lsp.workspace.imports import NotAModule, absolute, real_path
+from wat_lsp.workspace.imports import NotAModule, absolute, module_file, real_path
+from wat_lsp.workspace.links import MISSING
 
 
 @dataclass
@@ -76,7 +77,9 @@ class ProgramFiles:
         for name, entries in by_name.items():
             if name in self.preloads.values():
                 exporters.modules[name] = self._preloaded_before(importer, name)
-            elif path and name not in given and (found := self._find(name, path)):
+            elif path is None or name in given:
+                continue
+            elif found := self._find(name, path):
                 file, content, is_listed = found
                 exporter = None if is_listed else self._workspace.exporter(file)
                 misses = {}
@@ -85,7 +88,17 @@ class ProgramFiles:
                 exporters.misses |= misses
                 if len(misses) < len(entries):
                     exporters.modules[name] = [self._load(file, content)]
+            elif reason := self._passed_over(name, path):
+                exporters.misses |= dict.fromkeys(entries, reason)
         return exporters
+
+    def _passed_over(self, name: str, importer: Path) -> str | None:
+        """Returns why the file beside an importer cannot serve as a module, if there is one."""
+        beside = module_file(name, absolute(importer), {})
+        reason = self._workspace.exporter(beside.path) if beside else MISSING
+        if beside and isinstance(reason, str) and reason != MISSING:
+            return f"{beside.path.name} {reason}"
+        return None
 
     def _preloaded_before(self, importer: LoadedModule, name: str) -> list[LoadedModule]:
         order = list(self.preloads)
