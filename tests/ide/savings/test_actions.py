@@ -288,12 +288,12 @@ def test_the_line_that_the_view_marks_offers_the_saving():
 def test_a_closed_document_leaves_no_finder_behind():
     def finders():
         gc.collect()
-        return sum(type(one) is Finder for one in gc.get_objects())
+        return {one for one in gc.get_objects() if type(one) is Finder}
 
     text = "(func (param i32) (result i32) (i32.add (local.get 0) (i32.const 0)))"
     document, cursor = Document(text), text.index("i32.add")
     before = finders()
     assert TAKE_ALL in [one.title for one in code_actions(document, Style(), cursor, cursor)]
-    assert finders() == before + 1
+    assert len(finders() - before) == 1
     del document
     assert finders() == before
