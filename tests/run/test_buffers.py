@@ -4,7 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from wat_lsp.run.buffers import parse_read, parse_write, read_call, spell_buffer, texts_at
+from wat_lsp.run.buffers import (
+    join_words,
+    parse_read,
+    parse_write,
+    read_call,
+    reads_file,
+    spell_buffer,
+    texts_at,
+    with_flags,
+    without_flags,
+)
 from wat_lsp.run.launch import launch
 from wat_lsp.run.records import Buffer, CannotRun, MemoryRange, NamedSource, Request
 from wat_lsp.run.values import ValueKind, WasmValue, group_literals
@@ -97,13 +107,28 @@ def test_a_buffer_can_name_its_memory():
         outcome(text, reads=(parse_read("2:0:1"),))
 
 
-def test_a_line_has_buffers_unless_it_is_a_command_line():
+def test_a_command_line_has_buffers_before_its_two_dashes():
+    def read(line):
+        return read_call(line, [], [], "_start", Path(), Path())
+
+    line = r"a\ b --write 8=a\00 --write=9=\01 -- --read x"
+    assert read(line) == (("a b", "--read", "x"), (Buffer(8, b"a\0"), Buffer(9, b"\1")), ())
+    replaced = with_flags(without_flags(line, "_start"), [], ["0:1"])
+    assert read(replaced) == (("a b", "--read", "x"), (), (MemoryRange(0, 1),))
+    assert read(join_words(["--", "--write=1"])) == (("--", "--write=1"), (), ())
+
+
+@pytest.mark.parametrize("line", ["--write 0=@a", r"--wr\ite 0=@a", r'"--write"=0=\@a'])
+def test_a_file_is_noticed_however_its_flag_is_spelled(line):
+    assert reads_file(line)
+
+
+def test_a_line_has_buffers():
     line = r"8 --write 8=a\00 '--write=9=b c' --read 8:2 2"
     assert read_call(line, [], ["0:1"], "f", Path(), Path()) == (
         ("8", "2"),
         (Buffer(8, b"a\0"), Buffer(9, b"b c")),
         (MemoryRange(8, 2), MemoryRange(0, 1)),
     )
-    assert read_call("--read x", [], [], "_start", Path(), Path()) == (("--read", "x"), (), ())
     with pytest.raises(CannotRun, match="is not ADDRESS:LENGTH"):
         read_call("1 --read", [], [], "f", Path(), Path())

@@ -36,7 +36,7 @@ class Runnable:
     results: list[str]
     reads_command_line: bool
     runs_by_itself: bool  # as the start function of a module that has no `_start`
-    has_memory: bool  # its module has
+    takes_buffers: bool  # its module has a memory, for `--write` and `--read`
     is_of_component: bool = False
 
     @property
@@ -44,20 +44,17 @@ class Runnable:
         name = self.name.rpartition("#")[2] if self.is_of_component else self.name
         return name if name and name.isprintable() else spell_string(name)
 
-    @property
-    def takes_buffers(self) -> bool:
-        """Whether its line of arguments can have `--write` and `--read`."""
-        return self.has_memory and self.name != START and not self.runs_by_itself
-
     def prompt(self, wants_buffers: bool = False) -> str | None:
         """Returns what to ask. Without parameters, there is a question only if `wants_buffers`."""
+        more = f", and any {_BUFFERS}" if self.takes_buffers else ""
         if self.params:
             listed = (f"{name}: {type}" if name else type for name, type in self.params)
-            more = f", and any {_BUFFERS}" if self.takes_buffers else ""
             return f"Arguments of {self.label} ({', '.join(listed)}){more}"
+        if self.reads_command_line:
+            return f"Command line of {self.label}{more}"
         if wants_buffers and self.takes_buffers:
             return f"Buffers of {self.label}, each as {_BUFFERS}"
-        return f"Command line of {self.label}" if self.reads_command_line else None
+        return None
 
 
 class Runnables:

@@ -1,5 +1,7 @@
 """Bytes that a user puts into a program's memory, and ranges of it that they are shown."""
 
+import contextlib
+import io
 import re
 import shlex
 from collections.abc import Sequence
@@ -19,6 +21,9 @@ from wat_lsp.workspace.files import TOO_LARGE, read_bytes, stamp_of
 _WORDS: Final = ""  # the key of those that belong to no flag
 _WRITE: Final = "--write"
 _READ: Final = "--read"
+_FLAGS: Final = (_WRITE, _READ)
+_END: Final = "--"  # of the flags
+_AT_WRITE: Final = re.compile(rf"\s*{_WRITE}[\s=]")
 _ROW: Final = 16  # bytes in a line of hex
 _TEXT_LENGTHS: Final = range(2, 4097)  # one byte is too often a letter by chance
 _INTEGERS: Final = (ValueKind.I32, ValueKind.I64)
@@ -43,14 +48,11 @@ def read_call(
 ) -> CallLine:
     """Reads the words of a call, or one line of them, and its buffers. Raises CannotRun.
 
-    A line may have more of those, as `--write` and `--read`, unless it is a program's command line.
-    Its paths start at `source_folder`, so that it means the same to a run and to the debugger.
+    A line may have more of those, as `--write` and `--read` before any `--`. Its paths start at
+    `source_folder`, so that it means the same to a run and to the debugger.
     """
     try:
-        if not isinstance(args, str):
-            found = {_WORDS: list(args)}
-        else:
-            found = {_WORDS: shlex.split(args)} if invoke in (None, START) else _sort_words(args)
+        found = _sort_words(args, invoke) if isinstance(args, str) else {_WORDS: list(args)}
     except ValueError as reason:
         raise CannotRun(f"cannot read the arguments: {str(reason).lower()}") from None
     in_line = [parse_write(one, source_folder) for one in found.get(_WRITE, ())]
@@ -61,41 +63,58 @@ def read_call(
     )
 
 
+def join_words(words: Sequence[str]) -> str:
+    """Returns a line in which `read_call` finds these words, and no buffer."""
+    has_ours = any(word == _END or word.partition("=")[0] in _FLAGS for word in words)
+    return shlex.join([_END, *words] if has_ours else words)
+
+
 def with_flags(line: str, writes: Sequence[str], reads: Sequence[str]) -> str:
     """Returns a line of arguments that also has these buffers."""
-    flags = [(_WRITE, one) for one in writes] + [(_READ, one) for one in reads]
-    return f"{line} {shlex.join(chain.from_iterable(flags))}".strip() if flags else line
+    pairs = [(_WRITE, one) for one in writes] + [(_READ, one) for one in reads]
+    flags = shlex.join(chain.from_iterable(pairs))
+    return " ".join(filter(None, (flags, line) if _END in line.split() else (line, flags)))
 
 
-def without_flags(line: str) -> str:
+def without_flags(line: str, invoke: str | None) -> str:
     """Returns a line that `read_call` has accepted, without its buffers."""
-    return shlex.join(_sort_words(line)[_WORDS])
+    return join_words(_sort_words(line, invoke)[_WORDS])
 
 
 def reads_file(line: str) -> bool:
-    """Returns whether a line may have a `--write` of a file."""
-    try:
-        return any(names_file(one) for one in _sort_words(line)[_WRITE])
-    except ValueError:
-        return False
+    """Returns whether a line may have a `--write` of a file, whatever function it is for."""
+    for invoke in (START, ""):
+        with contextlib.suppress(ValueError):
+            if any(map(names_file, _sort_words(line, invoke)[_WRITE])):
+                return True
+    return False
 
 
 def names_file(write: str) -> bool:
     return write.partition("=")[2].startswith("@")
 
 
-def _sort_words(line: str) -> dict[str, list[str]]:
-    """Returns the values of each flag, and the other words. Raises ValueError."""
-    lexer = shlex.shlex(line, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""  # a backslash is wat's
+def _sort_words(line: str, invoke: str | None) -> dict[str, list[str]]:
+    """Returns the values of each flag, and the other words. Raises ValueError.
+
+    A backslash is wat's, except in the words of a program's command line, where it is a shell's.
+    """
+    stream = io.StringIO(line)
+    lexer = shlex.shlex(stream, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    escape = "\\" if invoke in (None, START) else ""
     found: dict[str, list[str]] = {_WORDS: [], _WRITE: [], _READ: []}
-    for word in lexer:
+    while True:
+        lexer.escape = "" if _AT_WRITE.match(line, stream.tell()) else escape
+        word = lexer.get_token()
+        if word is None or word == _END:
+            found[_WORDS] += lexer
+            return found
         flag, equals, value = word.partition("=")
-        if flag in (_WRITE, _READ):
+        if flag in _FLAGS:
             found[flag].append(value if equals else next(lexer, ""))
         else:
             found[_WORDS].append(word)
-    return found
 
 
 def parse_write(text: str, folder: Path) -> Buffer:

@@ -29,18 +29,20 @@ def test_buffers_are_remembered_with_the_arguments(client):
     assert (other["call"], len(other["read"])) == ("capitalize(8, 2)", 1)
 
 
-def test_a_function_without_parameters_is_asked_for_buffers_once_it_has_some(tmp_path):
+@pytest.mark.parametrize("name", ["f", "_start"])
+def test_a_function_without_parameters_is_asked_for_buffers_once_it_has_some(tmp_path, name):
     with Client(initializationOptions=OWN_COMMANDS) as client:
-        uri = client.open('(memory 1) (func (export "f"))', (tmp_path / "a.wat").as_uri())
+        uri = client.open(f'(memory 1) (func (export "{name}"))', (tmp_path / "a.wat").as_uri())
 
         def questions():
             found = [lenses(client, uri, key)[0] for key in ("run", "debug", "profile")]
             return {(one["arguments"][0]["prompt"], one["arguments"][0]["args"]) for one in found}
 
         assert questions() == {(None, None)}
-        prompt = actions(client, uri, "func")["Run f with buffers…"]["arguments"][0]["prompt"]
-        client.command("wat-lsp.run", uri=uri, args="--read 0:1")
-        assert questions() == {(prompt, "--read 0:1")}
+        prompt = actions(client, uri, "func")[f"Run {name} with buffers…"]["arguments"][0]["prompt"]
+        line = "--write 0=a --read 0:1"
+        assert client.command("wat-lsp.run", uri=uri, args=line)["read"][0].startswith('0:1 "a"')
+        assert questions() == {(prompt, line)}
 
 
 def test_a_comment_cannot_put_a_file_into_memory(client):

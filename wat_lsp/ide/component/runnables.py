@@ -63,6 +63,6 @@ def _describe(
         list(shape.written_results),
         reads_command_line=is_command(name) and reads_arguments,
         runs_by_itself=is_command(name),
-        has_memory=False,
+        takes_buffers=False,
         is_of_component=True,
     )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shlex
 from functools import partial
 from pathlib import Path
 from typing import Any, Final
@@ -14,7 +13,7 @@ from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.wording import count, quote
 from wat_lsp.ide.features import runnables_of
 from wat_lsp.ide.runnables import Runnable
-from wat_lsp.run.buffers import read_call, spell_buffer, with_flags, without_flags
+from wat_lsp.run.buffers import join_words, read_call, spell_buffer, with_flags, without_flags
 from wat_lsp.run.launch import Counting, launch
 from wat_lsp.run.records import (
     EDITOR_OPTIONS,
@@ -169,13 +168,13 @@ def _chosen(file: OpenFile, argument: CommandArgument) -> Runnable:
 
 def _arguments(server: WatServer, function: Runnable, argument: CommandArgument) -> str:
     if isinstance(argument.members.get("args"), list):
-        join = ", ".join if _takes_values(function) else shlex.join
+        join = ", ".join if _takes_values(function) else join_words
         return join(argument.list_of("args", str) or [])
     line = argument.text("args")
     if line is None and function.prompt(wants_buffers=True):
         line = server.runs.arguments.get((argument.uri, function.name))
         if line and function.takes_buffers and any(_buffers(argument)):
-            line = without_flags(line)
+            line = without_flags(line, function.name)
     if line is None and function.params:
         raise RequestFailed(
             f"{quote(function.label)} takes {count(len(function.params), 'argument')}: write "
