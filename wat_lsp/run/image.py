@@ -8,6 +8,7 @@ from wat_lsp.binary import format
 from wat_lsp.binary.encoder import encode_name
 from wat_lsp.binary.offsets import body_offsets
 from wat_lsp.binary.writer import encode_custom, encode_section, write_module
+from wat_lsp.run.barriers import BARRIER_PARTS, with_barriers
 from wat_lsp.run.code import (
     OWN,
     CodeBuilder,
@@ -66,9 +67,10 @@ class Image:
     - A `memory.grow` or `table.grow` that fails calls GROWTH_HOOK.
     - The tags, the memories and the function `entry` are exported. So is the start function,
       which the host calls once its hooks are in place.
+    - A trap's frame stands at the very instruction that traps.
     - After `add_common_memory`, the last imports are its own memories and then the common one.
 
-    Items are only appended, and instructions are replaced one for one.
+    Items are only appended. Apart from the barriers, instructions are replaced one for one.
     """
 
     def __init__(
@@ -86,7 +88,7 @@ class Image:
                 instrs = func.body.instrs
                 instrs = [self._adapt(one) if one.op in _ADAPTED else one for one in instrs]
                 adapted.funcs[index] = Func(func.type)
-                adapted.funcs[index].body = Body(func.body.locals, instrs)
+                adapted.funcs[index].body = Body(func.body.locals, with_barriers(instrs))
         for index in range(len(module.tags)):
             add_export(adapted, TAG.format(index), Space.TAG, index)
         for index in range(len(module.memories)):
@@ -114,7 +116,8 @@ class Image:
             one.funcs[frame.function].body for one in (self._original, self._module)
         )
         assert original is not None and adapted is not None
-        offsets = body_offsets(adapted.locals, adapted.instrs)[:-1]
+        placed = zip(adapted.instrs, body_offsets(adapted.locals, adapted.instrs), strict=False)
+        offsets = [offset for one, offset in placed if one not in BARRIER_PARTS]
         instr = original.instrs[offsets.index(frame.offset)] if frame.offset in offsets else None
         return instr if instr and instr.end else None  # one that a rewrite has added has no place
 

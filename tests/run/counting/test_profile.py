@@ -66,7 +66,6 @@ def test_a_caught_exception_and_a_tail_call_end_a_total():
     ("code", "ending", "own"),
     [
         ("(drop (i32.div_u (i32.const 1) (i32.const 0)))", Ending.TRAPPED, 3),
-        ("(i32.store (local.get 0) (i32.add (i32.load (local.get 0)) (local.get 0)))", None, 3),
         ("(call $exit (i32.const 3))", Ending.EXITED, 2),
         ("(throw $e)", Ending.TRAPPED, 1),
     ],
@@ -75,7 +74,7 @@ def test_nothing_is_counted_after_the_end(code, ending, own):
     text = f"""{WASI} (tag $e) (func $f (param i32) {code} nop)
       (func (export "main") (param i32) (call $f (local.get 0)) nop)"""
     outcome, profile = profiled(text, invoke="main", args=("-4",))
-    assert outcome.ending is (ending or Ending.TRAPPED)
+    assert outcome.ending is ending
     assert by_function(profile) == {"$f": (1, own, own), "main": (1, 2, own + 2)}
     assert profile.plain_run.startswith("A plain run took ")
 
@@ -134,6 +133,47 @@ def test_a_line_is_entered_once_however_its_code_is_folded():
         (("then", 2), ("else", 1)),
         (("taken", 2), ("not taken", 1)),
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "entered"),
+    [
+        ("(if (local.get $odd) (then\n nop)) nop", 5),
+        ("(if (local.get $odd) (then nop) (else\n nop)) nop", 5),
+        ("(if (local.get $odd) (then\n nop) (else nop)) nop", 5),
+        ("(block (br_if 0 (local.get $odd))\n nop) nop", 5),
+        ("(if (local.get $odd) (then\n (br_if 1 (local.get $odd)))) nop", 5),
+        ("(if (local.get $odd) (then\n (call $f (i32.const 1)))) nop", 5 + 2),
+    ],
+)
+def test_a_line_with_an_arm_and_what_follows_is_entered_once(code, entered):
+    text = f"""(func $f (export "f") (param $n i32) (local $odd i32) (loop $l
+      (local.set $odd (i32.and (i32.add (local.get $n) (i32.const 1)) (i32.const 1)))
+      (block {code})
+      (br_if $l (local.tee $n (i32.sub (local.get $n) (i32.const 1))))))"""
+    (counts,) = profiled(text, invoke="f", args=("5",))[1].sources
+    assert counts.lines[3].entered == entered
+
+
+@pytest.mark.parametrize(
+    ("code", "own"),
+    [
+        ("(i32.store (local.get 0) (i32.add (‸i32.load (local.get 0)) (local.get 0)))", 3),
+        ("(i32.store (i32.const 0) (i32.add (‸i32.load (local.get 0)) (local.get 0)))", 3),
+        ("(drop (i32.load (‸i32.load (local.get 0))))", 2),
+        ("(drop (i32.trunc_f32_s (f32.add (f32.const 1) (‸f32.load (local.get 0)))))", 3),
+        ("(‸i32.store (local.get 0) (i32.const 1)) (i32.store (local.get 0) (i32.const 2))", 3),
+        ("(if (local.get 0) (then ‸unreachable))", 3),
+        ("(block (br_if 0 (i32.eqz (local.get 0))) ‸unreachable)", 5),
+    ],
+)
+def test_a_trap_is_at_its_own_instruction_whatever_wasmtime_could_merge(code, own):
+    marked = f'(memory 1) (func (export "f") (param i32) {code})'
+    text, call = marked.replace("‸", ""), {"invoke": "f", "args": ("-4",)}
+    counted, profile = profiled(text, **call)
+    plain = launch(Request(NamedSource("a.wat", text), **call), print)
+    assert plain.frames[0].start == counted.frames[0].start == marked.index("‸")
+    assert profile.instructions == own
 
 
 def test_the_plain_run_gets_the_same_input_and_prints_nothing():

@@ -1,8 +1,8 @@
 """A host whose modules count their instructions."""
 
 from collections import Counter
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Callable, Collection
+from functools import cache, cached_property
 
 import wasmtime
 
@@ -12,6 +12,7 @@ from wat_lsp.run.counting.reading import Cells, read_counts
 from wat_lsp.run.counts import Profile
 from wat_lsp.run.host import Fault, WasmHost
 from wat_lsp.run.loading import LoadedModule
+from wat_lsp.text.lines import LineIndex
 from wat_lsp.wasm.module import Module
 
 
@@ -20,7 +21,9 @@ class CountingHost(WasmHost):
 
     def rewrite(self, loaded: LoadedModule, unreadable: Collection[int] = ()) -> Module:
         start = self._counted[-1][1].end if self._counted else FIRST_FREE
-        self._counted.append((loaded, instrument(loaded.module, start)))
+        text = loaded.source.content
+        index = self._index_of(text) if isinstance(text, str) else None
+        self._counted.append((loaded, instrument(loaded.module, index, start)))
         return self._counted[-1][1].module
 
     def explain(self, error: wasmtime.Trap | wasmtime.WasmtimeError) -> Fault:
@@ -39,6 +42,10 @@ class CountingHost(WasmHost):
     @cached_property
     def _counted(self) -> list[tuple[LoadedModule, CountedModule]]:
         return []
+
+    @cached_property
+    def _index_of(self) -> Callable[[str], LineIndex]:
+        return cache(lambda text: LineIndex(text))  # a script's modules share one text
 
     @cached_property
     def _failures(self) -> Counter[tuple[str, int]]:

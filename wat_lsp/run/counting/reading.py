@@ -7,10 +7,8 @@ from itertools import accumulate, groupby
 
 from wat_lsp.run.counting.instrument import CELL, OUTER, TOTAL, CountedModule
 from wat_lsp.run.counts import BranchCount, FunctionCount, LineCount, LoopCount, SourceCounts
-from wat_lsp.run.instrumenting.entries import ways_in
 from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.run.loading import LoadedModule
-from wat_lsp.text.lines import LineIndex
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.spelling import spell_id
 
@@ -32,10 +30,8 @@ def read_counts(
 ) -> list[SourceCounts]:
     """Returns the counts of each file. A script's modules are all in one."""
     found = {loaded.source.name: SourceCounts(loaded.source) for loaded, _ in modules}
-    contents = {name: counts.source.content for name, counts in found.items()}
-    indices = {name: LineIndex(text) for name, text in contents.items() if isinstance(text, str)}
     functions = [
-        _Function(loaded, counted, list(sites), cells, failures, indices.get(loaded.source.name))
+        _Function(loaded, counted, list(sites), cells, failures)
         for loaded, counted in modules
         for _, sites in groupby(counted.sites, lambda site: site.function)
     ]
@@ -53,14 +49,13 @@ class _Function:
         sites: list[StopSite],
         cells: Cells,
         failures: Failures,
-        lines: LineIndex | None,
     ) -> None:
         self.source = loaded.source.name
         self._name = loaded.function_name(sites[0].function)
         self._func = func = loaded.module.funcs[sites[0].function]
         assert func.body is not None
         self._instrs = func.body.instrs
-        self._counted, self._cells, self._lines = counted, cells, lines
+        self._counted, self._cells = counted, cells
         self._sites = {site.position: site for site in sites}
         self._times = [0] * len(self._instrs)  # that each instruction began, by its position
         times = 0
@@ -89,8 +84,7 @@ class _Function:
             for site in sites
             if site.number in self._counted.branches and len(ways := self._ways(site)) > 1
         ]
-        if self._lines:
-            self._add_lines(counts.lines, self._lines)
+        self._add_lines(counts.lines)
 
     def _loops(self) -> list[LoopCount]:
         loops, opened, before = [], [], [0, *accumulate(self._times)]
@@ -121,23 +115,21 @@ class _Function:
             return ("then", went_on), ("else", left)
         return ("taken", left), ("not taken", went_on)
 
-    def _add_lines(self, counts: dict[int, LineCount], index: LineIndex) -> None:
-        by_line: dict[int, list[StopSite]] = defaultdict(list)
-        for site in self._sites.values():
-            if not site.instr.op.closes:
-                by_line[index.position(self._start(site))[0]].append(site)
-        for line, sites in by_line.items():
-            instructions = sum(self._times[site.position] for site in sites)
-            entries = sites[:1]
-            is_straight = sites[0].run is sites[-1].run and sites[-1].instr.op is not ops.LOOP
-            if instructions and not is_straight:
-                entries = ways_in(self._instrs, self._sites, {site.position for site in sites})
-            entered = sum(self._times[site.position] for site in entries)
-            other = counts.get(line, LineCount(0, 0))  # of another function on the same line
-            counts[line] = LineCount(other.entered + entered, other.instructions + instructions)
+    def _add_lines(self, counts: dict[int, LineCount]) -> None:
+        for line in self._counted.lines[self._sites[0].function]:
+            instructions = sum(self._times[site.position] for site in line.sites)
+            if line.is_reentered:
+                entered = self._cells[self._counted.entered[line.sites[0].number]]
+            else:
+                entered = sum(self._times[site.position] for site in line.ways_in)
+            other = counts.get(line.number, LineCount(0, 0))  # of another function on that line
+            counts[line.number] = LineCount(
+                other.entered + entered, other.instructions + instructions
+            )
 
     def _start(self, site: StopSite) -> int:
         return self._func.span.origin.offset + site.instr.start
 
     def _line(self, offset: int) -> int | None:
-        return self._lines.position(offset)[0] if self._lines else None
+        index = self._counted.index
+        return index.position(offset)[0] if index else None

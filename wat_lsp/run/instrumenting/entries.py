@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from wat_lsp.run.instrumenting.sites import StopSite
 from wat_lsp.wasm import ops
@@ -58,6 +58,20 @@ def ways_in(
         elif op.terminates:
             passed = True
     return found
+
+
+def are_alternatives(instrs: list[Instr], ways: list[StopSite]) -> bool:
+    """Returns whether sites are in different arms, so that whatever reaches one misses the rest."""
+    for first, second in pairwise(ways):
+        depth, is_divided = 0, False  # below the innermost construct that holds both
+        for instr in instrs[first.position : second.position]:
+            depth += instr.op.nesting
+            if depth < 0:
+                depth, is_divided = 0, False
+            is_divided = is_divided or (instr.op.divides and not depth)
+        if not is_divided:
+            return False
+    return True
 
 
 def _start_of_walk(instrs: list[Instr], first: int, last: int) -> int:
