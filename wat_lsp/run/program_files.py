@@ -13,7 +13,7 @@ from wat_lsp.run.records import CannotRun, NamedSource, Request
 from wat_lsp.wasm.linking import Matcher, item_of
 from wat_lsp.wasm.module import Import, Module
 from wat_lsp.workspace.imports import NotAModule, absolute, module_file, real_path
-from wat_lsp.workspace.links import MISSING
+from wat_lsp.workspace.links import MISSING, NO_MODULE
 
 
 @dataclass
@@ -95,10 +95,9 @@ class ProgramFiles:
     def _passed_over(self, name: str, importer: Path) -> str | None:
         """Returns why the file beside an importer cannot serve as a module, if there is one."""
         beside = module_file(name, absolute(importer), {})
-        reason = self._workspace.exporter(beside.path) if beside else MISSING
-        if beside and isinstance(reason, str) and reason != MISSING:
-            return f"{beside.path.name} {reason}"
-        return None
+        if beside is None or (found := self._workspace.exporter(beside.path)) == MISSING:
+            return None
+        return f"{beside.path.name} {found if isinstance(found, str) else NO_MODULE}"
 
     def _preloaded_before(self, importer: LoadedModule, name: str) -> list[LoadedModule]:
         order = list(self.preloads)
