@@ -28,6 +28,7 @@ class Code:
     constant_calls: tuple[tuple[int, ...], ...]  # a callee with one result, and its arguments
     has_constant_slot: bool  # whether a literal chooses the callee of an indirect call
     long_literals: tuple[int, ...]  # by `literal_key`, each time that one occurs
+    is_finished: bool  # whether the last stage of passes made it
 
     @property
     def size(self) -> int:

@@ -157,7 +157,7 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     # Compilers with GC leave their output to an optimizer; the others have mostly had their own.
     is_rough = program.context.is_thorough or program.context.has_structs
     stages.run(program, simplify if is_rough else skim, until=60)
-    unfinished = program.length(stages.unfinished(program))
+    unfinished = program.length(program.unfinished())
     is_rough = is_rough or unfinished > program.length(program.functions) * _ROUGH_SHARE
     for lap in range(2):
         changed = program.apply(call_directly)
@@ -178,7 +178,7 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
         if not changed:
             break
     remove_unused(program)
-    program.stale = stages.unfinished(program)
+    program.stale = program.unfinished()
     stages.run(program, finish, until=95)
     program.apply(merge_equal_functions)
     if program.context.has_structs:
@@ -219,7 +219,6 @@ class _Stages:
 
     def __init__(self, progress: Progress | None) -> None:
         self._progress = progress
-        self._finished: set[Code] = set()
         self.done = 0
         self.cancelled = False  # `progress` raised, which is no fault of ours
 
@@ -230,26 +229,21 @@ class _Stages:
         def report(fraction: float) -> None:
             self.report(start + int(fraction * (until - start)))
 
-        def work(index: int) -> tuple[Code, Savings, bool]:
+        def work(index: int) -> tuple[Code, Savings]:
             if watcher is not None:  # only here, so the trials of module passes go unseen
                 context.show = lambda name, function: watcher(name, program.module, index, function)
             savings: Savings = {}
             function = stage(context, partial(program.read, index), savings)
-            return program.pack(function), savings, function.is_finished
+            return program.pack(function), savings
 
         stale = {index: program.functions[index].length for index in program.stale - program.kept}
         results = share_out(stale, work, program.jobs, HEAVY, report)
-        for index, (code, savings, is_finished) in results.items():
+        for index, (code, savings) in results.items():
             program.functions[index] = code
-            if is_finished:
-                self._finished.add(code)
             for name, saved in savings.items():
                 add_saving(program.savings, name, saved)
         context.show = None
         program.stale = set()
-
-    def unfinished(self, program: Program) -> set[int]:
-        return {index for index, code in program.functions.items() if code not in self._finished}
 
     def report(self, done: int) -> None:
         if done > self.done and self._progress is not None:

@@ -36,7 +36,7 @@ _BUILT_IN_TYPES: Final = [
 _TYPE_NUMBERS: Final = {each: number for number, each in enumerate(_BUILT_IN_TYPES)}
 
 
-def pack(module: Module, body: Body, keeps_positions: bool) -> Code:
+def pack(module: Module, body: Body, keeps_positions: bool, is_finished: bool = False) -> Code:
     """Returns the bytes and the digest of a body, which need not have been checked."""
     encoder = Encoder()
     encoder.locals(body.locals)
@@ -58,6 +58,7 @@ def pack(module: Module, body: Body, keeps_positions: bool) -> Code:
         tuple(digest.constant_calls),
         digest.has_constant_slot,
         tuple(digest.long_literals),
+        is_finished,
     )
 
 

@@ -99,8 +99,12 @@ class Program:
         return lift(func, body)
 
     def pack(self, function: Function | Body) -> Code:
-        body = lower(function) if isinstance(function, Function) else function
-        return pack(self.module, body, self._keeps_positions)
+        if isinstance(function, Body):
+            return pack(self.module, function, self._keeps_positions)
+        return pack(self.module, lower(function), self._keeps_positions, function.is_finished)
+
+    def unfinished(self) -> set[int]:
+        return {index for index, code in self.functions.items() if not code.is_finished}
 
     def length(self, indices: Iterable[int]) -> int:
         return sum(self.functions[index].length for index in indices)
