@@ -174,6 +174,8 @@ _WHILE = f"(block $done (loop $next (br_if $done (i32.eqz {_TEST}))"
         (f"«repeat¦loop»\n  nop\n«until {_TEST}¦{_TEST} i32.eqz br_if 0 end»", "`br_if`"),
         (f"«loop while {_TEST}¦{_WHILE}»\n  nop\n«end¦(br $next)))»", "`br_if`"),
         (f"«(while {_TEST}¦{_WHILE}» (block (br 0))«¦ (br $next))»)", "`br_if`"),
+        (f"«while {_TEST}\n{{¦{_WHILE}»\n  nop\n«}}¦(br $next)))»", "`br_if`"),
+        (f"«if {_TEST}\n{{¦{_TEST} if»\n  nop\n«}}\nelse\n{{¦else»\n  nop\n«}}¦end»", "stack"),
         ("«if $n¦local.get $n if»\n  nop\nend", "label"),
         ("«if ($x > 0)¦(f64.gt (local.get $x) (f64.const 0)) if»\n  nop\nend", "stack"),
         ("«$x *= 2¦(local.set $x (f64.mul (local.get $x) (f64.const 2)))»", "`*=`"),

@@ -74,6 +74,7 @@ def test_a_loop_that_is_being_typed_lacks_only_the_end_of_its_innermost_opener(t
         ("(func\n  block «block» block\n    nop\n  end\n    nop\n)", "missing-end"),
         ("(func (param $long i32)\n  local.get $long\n  local.get «$l»\n)", "unknown-local"),
         ("(func\n  (block\n    (drop «(i32.add» (i32.const 1)\n", "unclosed-paren"),
+        ("(func\n  (loop\n    (nop)\n    (if «(i32.and» (i32.const 1)\n", "unclosed-paren"),
         ("(func (param i32)\n  («if» (i32.eqz (local.get 0))\n  )\n)", "missing-then"),
     ],
 )

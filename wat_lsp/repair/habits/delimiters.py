@@ -8,6 +8,7 @@ from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.habits.constructs import (
     closer_of,
+    condition_after,
     flat_openers,
     head_end,
     is_chained_if,
@@ -77,6 +78,7 @@ def braces(spot: Spot) -> Iterator[Candidate]:
     opener = next(reversed(flat_openers(spot)), spot.child(-1))
     is_flat = spot.previous.word == "else" or (opener and spot in head_end(opener).rest_of_line)
     is_flat = is_flat or (opener and head_end(opener).next is spot)
+    is_flat = is_flat or (opener and spot.previous in condition_after(opener))
     is_flat = is_flat or is_chained_if(spot.previous.previous)
     ends = is_flat and closer.next.word not in ("else", "end")
     edits = [spot.becomes(""), closer.becomes("end" if ends else "")]

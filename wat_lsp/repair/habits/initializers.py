@@ -62,7 +62,7 @@ def declaration_as_in_c(spot: Spot) -> Iterator[Candidate]:
     if type not in _C_TYPES.values() or not rest or not source.starts_line(spot.start):
         return
     found = _C_DECLARATION.fullmatch(source.text, rest[0].start, rest[-1].end)
-    if not found or spot.parent.keyword not in BODIES:
+    if not found or spot.parent.keyword not in BODIES or rest[-1].next.word == "=":
         return
     name, value = f"${found[1]}", found[2] or ""
     type = "f64" if spot.word == "var" and "." in value else type

@@ -160,7 +160,7 @@ def _flat_while(spot: Spot) -> list[Edit]:
         Edit(test[0].start, test[-1].end, f"{_code_of(test)}{inner}i32.eqz{inner}br_if {done}"),
         closer.becomes(f"{inner[len(gap) :]}br {again}{gap}end end"),
     ]
-    return edits + [one.becomes("") for one in test[-1].rest_of_line]
+    return edits + [test[-1].next.becomes("")] * (test[-1].next.word in ("{", "do", "then"))
 
 
 def condition_last(spot: Spot) -> Iterator[Candidate]:

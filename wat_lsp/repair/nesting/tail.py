@@ -14,6 +14,7 @@ class Gap(NamedTuple):
 
     opener: Mark
     at: int
+    lacks_arm: bool  # it is a folded `if` that has only its condition so far
 
 
 def open_at_tail(search: Search) -> list[Nest]:
@@ -36,7 +37,8 @@ def gaps_at_tail(search: Search) -> list[Gap]:
         while pending and (pending[-1].is_flat or (lacking and _is_outside(closer, pending[-1]))):
             nest = pending.pop()
             lacking -= 0 if nest.is_flat else 1
-            gaps.append(Gap(nest.mark, at))
+            lacks_arm = nest.shape.name == "if" and not (nest.is_flat or nest.arms)
+            gaps.append(Gap(nest.mark, at, lacks_arm))
         del pending[-1:]
     return gaps if gaps and gaps[0].opener.start >= 0 else []  # not for `(module` alone
 

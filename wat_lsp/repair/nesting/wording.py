@@ -53,7 +53,7 @@ class Wording:
         edits = [
             edit
             for at, group in groupby(gaps, key=lambda gap: gap.at)
-            for edit in self._closers(at, [gap.opener for gap in group])
+            for edit in self._closers(at, list(group))
         ]
         opener, word = gaps[0].opener, _closer_of(gaps[0].opener)
         related = [(_of(self._marks[self._tail - 1]), "the code stops here")]
@@ -250,13 +250,15 @@ class Wording:
         edits = [self._remove(mark.start, mark.end)]
         return _found(f"Remove {quote(word)}", edits, code, message, _of(mark))
 
-    def _closers(self, at: int, openers: list[Mark]) -> list[Edit]:
+    def _closers(self, at: int, gaps: list[Gap]) -> list[Edit]:
         """Adds the closers of several constructs before a mark, the innermost first."""
         after = self._marks[at - 1].end
         edits = [Edit(after, after, "")]
-        for opener in openers:
+        for opener, _, lacks_arm in gaps:
             if opener.kind == Token.OPEN:
                 edit = self._add_close(at, 1, opener)
+                if lacks_arm:
+                    edit = edit._replace(text=edit.text.replace(")", " (then))"))
             elif self._are_on_one_line(opener, self._marks[at]):
                 edit = Edit(after, after, " end")
             else:
