@@ -51,7 +51,7 @@ class Declarer:
     def declare(self, fields: list[Field], reads_types: bool) -> None:
         """Reads all the fields into a module that is still empty.
 
-        For an empty module. Unless `reads_types`, the scope already has these fields' types.
+        Unless `reads_types`, the scope already has these fields' types.
         """
         for field in fields:
             if reads_types or field.keyword not in TYPE_FIELDS:

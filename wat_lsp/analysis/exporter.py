@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,9 +52,6 @@ class LinkedModule(NamedTuple):
     is_certain: bool  # unlike a file that was only found beside, for which the host may stand
     exporter: Exporter | None
     fault: str = ""  # why there is no exporter. If that is empty too, the file is on its way.
-
-
-FindModule = Callable[[str], LinkedModule | None]  # None means that the module is the host's
 
 
 def has_complete_exports(analysis: Analysis) -> bool:

@@ -132,11 +132,9 @@ class _ImportChecker:
         return error
 
     def _links(self, found: Item, exporter: Exporter, wanted: Item) -> bool:
-        matcher = self._matcher
-        may_grow = self._may_have_run or exporter.module.start is not None
-        if matcher.suits(found, exporter.module, wanted, self._module):
-            return True
-        return matcher.may_come_to_suit(found, wanted, may_grow)
+        return self._matcher.may_link(
+            found, exporter.module, wanted, self._module, self._may_have_run
+        )
 
     def _module_span(self, entry: Import) -> Span:
         return module_string(self._analysis.buffer, entry) if self._analysis else entry.span

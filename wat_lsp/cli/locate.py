@@ -19,7 +19,7 @@ from wat_lsp.views.locating.table import table_of_binary, table_of_build, table_
 from wat_lsp.views.locating.trace import NO_FRAMES, TraceFrame, read_frames
 from wat_lsp.views.printing import PrintableBinary
 from wat_lsp.views.stored import AnalysedText
-from wat_lsp.workspace.contents import Kind, kind_of, read_contents
+from wat_lsp.workspace.contents import Kind, read_contents
 
 # Gives a line and a column, both from 0, and the instruction there.
 _Placer = Callable[[Location], tuple[int, int, str]]
@@ -79,7 +79,7 @@ def _open_binary(source: InputFile, frames: list[TraceFrame]) -> tuple[Locator, 
 def _open_text(source: InputFile) -> tuple[Locator, _Placer]:
     locator = _by_marks(source)
     if locator is None:
-        if kind_of(source.text, source.kind) is Kind.COMPONENT:
+        if source.kind is Kind.COMPONENT:
             raise Failure(f"{source.name}: this component's text has no offsets; give its binary")
         subject = load_only_module(source)
         locator = Locator([subject.stored], table_of_build(subject.module()))
@@ -95,7 +95,6 @@ def _open_text(source: InputFile) -> tuple[Locator, _Placer]:
 def _by_marks(source: InputFile) -> Locator | None:
     if not (marks := find_marks(source.text)):
         return None
-    kind = kind_of(source.text, source.kind)
-    analyses = read_contents(Buffer(source.text), kind, options_for(source)).analyses
+    analyses = read_contents(Buffer(source.text), source.kind, options_for(source)).analyses
     table = table_of_marks(analyses, marks)
     return table and Locator([AnalysedText(analysis) for analysis in analyses], table)

@@ -15,7 +15,7 @@ from wat_lsp.printing.module import print_around, print_function, print_pieces
 from wat_lsp.views.printing import PrintableBinary, print_core_modules
 from wat_lsp.views.refusals import Rejected
 from wat_lsp.views.stored import BinaryFile
-from wat_lsp.workspace.contents import Kind, kind_of
+from wat_lsp.workspace.contents import Kind
 
 
 @click.command("print")
@@ -47,7 +47,7 @@ def _print_subjects(
     """Prints valid modules or functions. The offsets of a text are those of its plain build."""
     subjects = load_subjects(source, func, packs=True)
     is_text = source.binary is None
-    if is_text and kind_of(source.text, source.kind) is Kind.COMPONENT:
+    if is_text and source.kind is Kind.COMPONENT:
         if offsets:
             raise Failure(f"{source.name}: this component's text has no offsets; give its binary")
         if func is None:

@@ -18,7 +18,7 @@ from wat_lsp.component.resolution import ItemMention
 from wat_lsp.component.verdict import Inquiry, Place
 from wat_lsp.diagnostics.codes import SWALLOWING_CODES
 from wat_lsp.diagnostics.record import Diagnostic
-from wat_lsp.engine.questions import Stretch
+from wat_lsp.engine.questions import Portion
 from wat_lsp.repair.diagnosis import Budget
 from wat_lsp.syntax.tree import SKIPPED, Node
 from wat_lsp.text.buffer import Buffer
@@ -85,7 +85,7 @@ class Component:
         source = self._source
         modules = iter(self.modules)
         root = self._boundaries[-1].field
-        stretches: list[Stretch] = []
+        portions: list[Portion] = []
         places: list[Place] = []
         # A script's `definition` is no part of the component.
         is_definition = [source.word(word) for word in root.children[1:2]] == ["definition"]
@@ -97,11 +97,11 @@ class Component:
                 text = source.text[start : last.start] + next(modules).declarations() + ")"
             else:
                 text = source.text[start:end]
-            stretches.append(Stretch(lead + text, depth))
+            portions.append(Portion(lead + text, depth))
             head = source.head(field)
             places.append(Place(head.start, head.end, is_module))
             lead, start = "", end
-        return Inquiry(stretches, places)
+        return Inquiry(portions, places)
 
     def mention_at(self, offset: int) -> ItemMention | None:
         """Returns the name or number that a cursor is on or directly after."""

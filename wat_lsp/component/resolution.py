@@ -71,9 +71,8 @@ class Resolver:
         self.scope = NamedScope()
         self._chain = [self.scope]
         self._source = source
-        self._doubtful: list[
-            tuple[ItemMention, NamedScope]
-        ] = []  # that a later definition may explain
+        # The mentions that a later definition may explain.
+        self._doubtful: list[tuple[ItemMention, NamedScope]] = []
 
     @contextmanager
     def inside(self, owner: Member | None) -> Iterator[NamedScope]:

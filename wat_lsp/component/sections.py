@@ -29,9 +29,7 @@ _OUTER_ALIAS: Final = 2
 
 
 class ModuleSection(NamedTuple):
-    path: tuple[
-        Member, ...
-    ]  # the nested components that it is in, outermost first, and then itself
+    path: tuple[Member, ...]  # the components around it, outermost first, and then itself
     start: int
     end: int
 

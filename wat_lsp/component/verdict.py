@@ -35,7 +35,7 @@ class Inquiry(NamedTuple):
     """A question about a component, and where its answer goes. It is plain data."""
 
     question: Question
-    # One for each stretch of a text, and one for a script's binary. A binary file has none.
+    # One for each portion of a text, and one for a script's binary. A binary file has none.
     places: list[Place]
     assertion: Place | None = None  # that expects the component to be refused
 

@@ -9,7 +9,7 @@ from wasmtime.component import Component
 
 from wat_lsp.binary.encoder import Encoder
 from wat_lsp.engine.configuration import validating_engine
-from wat_lsp.engine.questions import Question, Refusal, Stretch
+from wat_lsp.engine.questions import Portion, Question, Refusal
 
 _COMPONENT_SECTION: Final = 4
 _UNKNOWN_SECTION: Final = b"\x7f\0"
@@ -31,7 +31,7 @@ def refusals(questions: list[Question]) -> list[Refusal | None]:
     It does not look into the bodies of functions.
     """
     return [
-        _refusal_of_binary(one) if isinstance(one, bytes) else _refusal_of_stretches(one)
+        _refusal_of_binary(one) if isinstance(one, bytes) else _refusal_of_portions(one)
         for one in questions
     ]
 
@@ -69,23 +69,23 @@ def _refusal_of_binary(component: bytes) -> Refusal | None:
     return Refusal(reason, position, False, _is_undecided(reason))
 
 
-def _refusal_of_stretches(stretches: list[Stretch]) -> Refusal | None:
-    """Finds the stretch at fault by bisection, since fields are validated in their order."""
-    whole = _refusal_of_text(stretches)
+def _refusal_of_portions(portions: list[Portion]) -> Refusal | None:
+    """Finds the portion at fault by bisection, since fields are validated in their order."""
+    whole = _refusal_of_text(portions)
     if whole is None:
         return None
 
     def is_refused_alike(last: int) -> bool:
-        found = _refusal_of_text(stretches[: last + 1])
+        found = _refusal_of_text(portions[: last + 1])
         return found is not None and found.reason == whole.reason
 
     return whole._replace(
-        position=bisect_left(range(len(stretches) - 1), True, key=is_refused_alike)
+        position=bisect_left(range(len(portions) - 1), True, key=is_refused_alike)
     )
 
 
-def _refusal_of_text(stretches: list[Stretch]) -> Refusal | None:
-    text = "".join([one.text for one in stretches]) + ")" * stretches[-1].depth
+def _refusal_of_text(portions: list[Portion]) -> Refusal | None:
+    text = "".join([one.text for one in portions]) + ")" * portions[-1].depth
     encoded = encode(text)
     if isinstance(encoded, str):
         return Refusal(encoded, 0, True, _is_undecided(encoded))

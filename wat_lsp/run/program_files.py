@@ -145,10 +145,7 @@ def _misses(beside: Exporter, importer: Module, entries: list[Import]) -> dict[I
                 found := item_of(beside.module, export.space, export.index)
             ):
                 wanted = importer.items(entry.space)[entry.index]
-                if not (
-                    matcher.suits(found, beside.module, wanted, importer)
-                    or matcher.may_come_to_suit(found, wanted, beside.module.start is not None)
-                ):
+                if not matcher.may_link(found, beside.module, wanted, importer):
                     unfit[entry] = f"{name} exports it with another type"
     return lacking | unfit if len(lacking) + len(unfit) == len(entries) else lacking
 

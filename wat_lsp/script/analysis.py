@@ -7,12 +7,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from itertools import chain
-from pathlib import Path
-from typing import TYPE_CHECKING, Final, Protocol
+from typing import TYPE_CHECKING, Final
 
 from wat_lsp.analysis.embedding.pool import ModulePool
 from wat_lsp.analysis.embedding.source import OuterSource
-from wat_lsp.analysis.exporter import LinkedModule
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
 from wat_lsp.diagnostics.codes import SWALLOWING_CODES, SYNTAX_CODES
@@ -23,6 +21,7 @@ from wat_lsp.repair.diagnosis import Budget
 from wat_lsp.script import commands
 from wat_lsp.script.actions import ScriptAction, check_action, check_values
 from wat_lsp.script.commands import DEFINITIONS, Command
+from wat_lsp.script.links import LinkedFiles, ScriptLinks
 from wat_lsp.script.modules import ScriptModule, outside_module, string_module, written_module
 from wat_lsp.script.rejections import why_not_rejected
 from wat_lsp.syntax.tree import Node, read_nodes
@@ -42,19 +41,6 @@ _STARTS_A_COMMAND: Final = commands.COMMANDS.union(commands.FOREIGN_COMMANDS)
 _WITHOUT_FIELDS: Final = re.compile(
     r"\b(?:module|component)\s+(?:definition\s+)?(?:\$\S+\s+)?(?:binary|quote|instance)\b"
 )
-
-
-class LinkedFiles(Protocol):
-    """The modules in other files, as one script sees them."""
-
-    def tested(self) -> LinkedModule | None:
-        """Returns the NAME.wat beside a NAME.wast, if there is one."""
-
-    def tested_component(self) -> Path | None: ...
-
-    def module(self, name: str) -> LinkedModule | None: ...
-
-    def module_names(self) -> list[str]: ...
 
 
 class Rejection:
@@ -92,10 +78,6 @@ class Script:
         pool.inherit(self.analyses, start, old_end, new_end)
         self._read(pool)
 
-    @property
-    def valid_analyses(self) -> list[Analysis]:
-        return self._valid_analyses
-
     def _read(self, pool: ModulePool) -> None:
         text = pool.text.whole()
         self._pool = pool
@@ -104,24 +86,18 @@ class Script:
         # For each component without errors: its question, and the assertion that it is refused.
         self._inquiries: list[tuple[Callable[[], Inquiry], Span | None]] = []
         self.analyses = pool.taken
-        self._valid_analyses: list[Analysis] = []
+        self.valid_analyses: list[Analysis] = []
         self.components: list[Component] = []
         self._checked: list[tuple[int, int]] = []  # what a module or a component has read
         self.commands: list[Command] = []
         self.lacks_module = False
         self.tested: Command | None = None  # stands at the first command, and is not in the list
-        # A command for each other file that is tested or named, by its path. None is in the list.
-        self.files: dict[Path, Command] = {}
-        self.file_uses: list[tuple[Span, LinkedModule]] = []  # each `$name` that stands for a file
-        self._linked: dict[str, LinkedModule | None] = {}  # by name, as far as it has been asked
-        self._project_names: list[str] | None = None  # once a name is unknown
-        self._registrations: dict[str, list[Command]] = {}
-        self._first_named_at: dict[str, int] = {}
         self.rejections: list[Rejection] = []
         self.actions: list[ScriptAction] = []
         self.modules: list[ScriptModule] = []  # those that are meant to be valid
         self.module_uses: list[tuple[Span, Span]] = []  # a module's name, and its definition
         self._source = OuterSource(text)
+        self.links = ScriptLinks(self._source, self._files)
         self._named: dict[str, Command] = dict(before._named) if before else {}
         self._name_spans: dict[str, Span] = dict(before._name_spans) if before else {}
         self._latest_module: Command | None = before._latest_module if before else None
@@ -136,10 +112,10 @@ class Script:
             command = Command(nodes[0], "module")
             command.module = self._accept(written_module(pool.take(0, len(text)), self._budget))
             command.errors = command.module.errors
-            self._source.diagnostics += self._check_imports(command.module, nodes[0])
+            self._source.diagnostics += self.links.check_imports(command.module, nodes[0])
             self.commands.append(command)
         else:
-            self._link(nodes)
+            self._find_tested(nodes)
             self._commands(nodes)
             self._report_tokens(token_errors)
 
@@ -167,7 +143,7 @@ class Script:
         """Returns the module that an action written there would use."""
         if name is not None:
             found = self._named.get(name)
-            if found is None and (linked := self._project_module(name)) and linked.exporter:
+            if found is None and (linked := self.links.project_module(name)) and linked.exporter:
                 return outside_module(linked)
         else:
             earlier = [one for one in self.commands if one.node.end <= offset]
@@ -175,60 +151,11 @@ class Script:
             found = made[-1] if made else self.tested
         return found.module if found else None
 
-    def linked_module(self, name: str, offset: int) -> LinkedModule | None:
-        """Returns the file that an import at an offset takes from, if it takes from one.
-
-        A registered name goes first, then that of an earlier module, and then the project's.
-        """
-        registered = [one for one in self._registrations.get(name, []) if one.node.end <= offset]
-        if registered:
-            module = registered[-1].target.module if registered[-1].target else None
-            return module.linked._replace(is_certain=True) if module and module.linked else None
-        is_own = self._first_named_at.get(name, offset + 1) <= offset
-        return None if is_own else self._project_module(name)
-
-    def _project_module(self, name: str) -> LinkedModule | None:
-        if name not in self._linked:
-            self._linked[name] = self._files.module(name) if self._files else None
-        return self._linked[name]
-
-    def _file_command(self, linked: LinkedModule, first_use: Node, name: str = "") -> Command:
-        """Returns the one command that stands for a file, which has one instance in the script."""
-        assert linked.exporter is not None
-        if linked.exporter.path not in self.files:
-            command = self.files[linked.exporter.path] = Command(first_use, "module")
-            command.name, command.module = name, outside_module(linked)
-        return self.files[linked.exporter.path]
-
-    def _check_imports(self, module: ScriptModule, node: Node) -> list[Diagnostic]:
-        """Returns what keeps a module from linking to other files."""
-        names = dict.fromkeys([entry.module for entry in module.module.imports])
-        linked = {name: one for name in names if (one := self.linked_module(name, node.start))}
-        if not linked or (module.errors and not module.analysis):
-            return []
-        from wat_lsp.analysis.linking import check_imports  # most scripts link to no file
-
-        found = check_imports(module.analysis or module.module, linked, may_have_run=True)
-        if module.analysis:
-            return found
-        head = self._source.head(node)  # for an import among the strings
-        found = [error.moved(lambda _: head) for error in found]
-        for error in found:
-            error.is_in_binary, error.suggestions, error.payload = False, [], None
-        return found
-
-    def _link(self, nodes: list[Node]) -> None:
+    def _find_tested(self, nodes: list[Node]) -> None:
         members = [child for node in nodes if node.keyword == "script" for child in node.children]
         self.lacks_module = all(one.keyword not in DEFINITIONS for one in nodes + members)
-        if not (self.lacks_module and self._before is None and self._files):
-            return
-        first = nodes[0] if nodes else Node(Token.END, 0, 0)
-        if found := self._files.tested():
-            self.tested = self._file_command(found, first)
-        elif path := self._files.tested_component():
-            self.tested = Command(first, "component")
-            self.tested.is_about_component, self.tested.component_path = True, path
-        if self.tested:
+        if self.lacks_module and self._before is None:
+            self.tested = self.links.tested(nodes[0] if nodes else Node(Token.END, 0, 0))
             self._latest_module = self._latest_instance = self.tested
 
     def _commands(self, nodes: list[Node]) -> None:
@@ -269,7 +196,7 @@ class Script:
             if len(self._source.diagnostics) > first_error and keyword not in DEFINITIONS:
                 self._explain_habits(node, first_error)
             if command.module and not command.target and keyword != "assert_unlinkable":
-                self._source.diagnostics += self._check_imports(command.module, node)
+                self._source.diagnostics += self.links.check_imports(command.module, node)
             found = self._source.diagnostics[first_error:]
             command.errors = [one for one in found if one.severity == ERROR]
             self.commands.append(command)
@@ -287,7 +214,7 @@ class Script:
         if names := _names(command.node):
             command.name = source.name(names[0])
             self._named[command.name] = command
-            self._first_named_at.setdefault(command.name, command.node.end)
+            self.links.note_definition(command)
             self._name_spans[command.name] = source.span(names[0])
         self._latest_module = command
         if command.instantiates:
@@ -309,7 +236,7 @@ class Script:
         if command.is_about_component:
             known = len(self.analyses)
             self._source.diagnostics += self._component(node)
-            self._valid_analyses += self.analyses[known:]
+            self.valid_analyses += self.analyses[known:]
         else:
             command.module = self._accept(self._module(node, self._budget))
 
@@ -347,7 +274,7 @@ class Script:
 
     def _accept(self, module: ScriptModule) -> ScriptModule:
         self.modules.append(module)
-        self._valid_analyses += [module.analysis] if module.analysis else []
+        self.valid_analyses += [module.analysis] if module.analysis else []
         self._source.diagnostics += module.errors
         return module
 
@@ -412,7 +339,7 @@ class Script:
         node = command.node
         kinds = [child.kind for child in node.children[1:]]
         if kinds in ([Token.STRING], [Token.STRING, Token.ID]):
-            self._registrations.setdefault(self._source.label(node.children[1]), []).append(command)
+            self.links.note_registration(self._source.label(node.children[1]), command)
             name = node.children[2] if len(kinds) == 2 else None
             command.target = self._instance(node, name)
         else:
@@ -420,8 +347,8 @@ class Script:
 
     def _instance(self, user: Node, name: Node | None) -> Command | None:
         is_foreign = name is not None and self._source.name(name) not in self._named
-        if name and is_foreign and (linked := self._project_module(self._source.name(name))):
-            return self._file_instance(linked, name)
+        if name and is_foreign and (linked := self.links.project_module(self._source.name(name))):
+            return self.links.instance(linked, name)
         found = self._lookup(user, name, self._latest_instance)
         if name is not None and found is not None and not found.instantiates:
             word = self._source.word(name)
@@ -429,17 +356,6 @@ class Script:
             error = self._source.report("unknown-module", self._source.span(name), message)
             error.advise("make a `module instance` of it")
         return found
-
-    def _file_instance(self, linked: LinkedModule, name: Node) -> Command | None:
-        span = self._source.span(name)
-        if linked.exporter is None:
-            if linked.fault:
-                from wat_lsp.analysis.linking import unusable_module
-
-                self._source.add(unusable_module(linked, span))
-            return None
-        self.file_uses.append((span, linked))
-        return self._file_command(linked, name, self._source.name(name))
 
     def _lookup(self, user: Node, name: Node | None, latest: Command | None) -> Command | None:
         source = self._source
@@ -455,9 +371,7 @@ class Script:
         if definition := self._name_spans.get(source.name(name)):
             self.module_uses.append((source.span(name), definition))
         else:
-            if self._project_names is None:
-                self._project_names = self._files.module_names() if self._files else []
-            known = chain(self._named, self._project_names if user.keyword != "module" else [])
+            known = chain(self._named, self.links.project_names if user.keyword != "module" else [])
             near = [spell_id(other) for other in source.suggester.near(source.name(name), known)]
             message = f"unknown module {quote(source.word(name))}"
             source.report("unknown-module", source.span(name), message).guess(near)

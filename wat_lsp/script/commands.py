@@ -48,9 +48,8 @@ class Command:
         self.name = ""  # that it gives a module or an instance, without the `$`
         self.instantiates = True  # unless it is a `module definition`
         self.target: Command | None = None  # the `module` command that it names or implies
-        self.is_about_component = (
-            False  # then only a run compares its values with the export's type
-        )
+        # If so, only a run compares its values with the export's type.
+        self.is_about_component = False
         self.why_unchecked = ""  # if Wasmtime has given no verdict on its component
         self.component_path: Path | None = None  # if it stands for a component in another file
         self.action: ScriptAction | None = None

@@ -5,6 +5,7 @@ from typing import Any, Final
 from lsprotocol.types import CompletionItemKind, SymbolKind
 
 from wat_lsp.ide.hover.markdown import plain_text
+from wat_lsp.server.positions import Json
 
 _COMPLETION_ITEM: Final = "textDocument.completion.completionItem"
 # For each kind of ours that the protocol's first version lacks, the nearest that it has.
@@ -20,8 +21,6 @@ _OLDER_COMPLETION_KINDS: Final = {
     CompletionItemKind.TypeParameter.value: CompletionItemKind.Class.value,
 }
 _DEPRECATED: Final = 1  # the only tag of symbols and of completion items
-
-Json = dict[str, Any]
 
 
 class Abilities:

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from lsprotocol import types
 
@@ -12,7 +12,7 @@ from wat_lsp.server.arguments import CommandArgument
 from wat_lsp.server.errors import RequestFailed
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.other_files import edits_by_path, unchanged, workspace_edit
-from wat_lsp.server.positions import Encoding, Positions
+from wat_lsp.server.positions import Encoding, Json, Positions
 from wat_lsp.server.server import WatServer
 from wat_lsp.server.showing import show_document
 from wat_lsp.server.text_edits import text_edits
@@ -26,8 +26,6 @@ _CHANGE: Final = "Change these too"
 _LEAVE: Final = "Leave these"
 _GO_ON: Final = "Go on"
 _CANCEL: Final = "Cancel"
-
-Json = dict[str, Any]
 
 
 class Worked(NamedTuple):

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import Any
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.server.errors import DocumentChanged, RequestFailed
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.jobs import Cost
-from wat_lsp.server.positions import Encoding, Positions
+from wat_lsp.server.positions import Encoding, Json, Positions
 from wat_lsp.server.scheduler import MOST_QUICK_COST
 from wat_lsp.server.server import WatServer
 from wat_lsp.server.text_edits import text_edits
@@ -19,8 +18,6 @@ from wat_lsp.system.paths import uri_of
 from wat_lsp.workspace.document import Document
 from wat_lsp.workspace.importers import search_cost
 from wat_lsp.workspace.imports import absolute
-
-Json = dict[str, Any]
 
 
 class Uris:

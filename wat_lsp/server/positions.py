@@ -5,9 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left, insort
 from enum import StrEnum
 from itertools import accumulate
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from wat_lsp.text.lines import LineIndex
+
+Json = dict[str, Any]
 
 
 class Encoding(StrEnum):

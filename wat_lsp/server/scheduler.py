@@ -22,7 +22,7 @@ from wat_lsp.server.jobs import GLANCE_SECONDS, UNKNOWN_COST, Cost, Query, Snaps
 from wat_lsp.server.progress_report import ProgressReport
 from wat_lsp.server.tasks import BackgroundTasks
 from wat_lsp.system.child import Crashed, NoChild
-from wat_lsp.system.progress import Progress
+from wat_lsp.system.progress import Progress, no_progress
 from wat_lsp.system.runner import InlineRunner, JobFailed, Runner
 
 T = TypeVar("T")
@@ -65,7 +65,7 @@ class Scheduler:
         `title` names its progress report. Raises TimeoutError after `seconds` in a worker.
         """
         if is_quick(cost):
-            return job(lambda done, total: None)
+            return job(no_progress)
         report = ProgressReport(self._editor, self._tasks, title)
         try:
             async with self._slots, asyncio.timeout(seconds):

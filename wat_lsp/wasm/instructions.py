@@ -170,7 +170,6 @@ class Op:
         self.extra_space = extra_space  # that `Instr.extra` refers to
         self.names_item = space in ITEM_SPACES or extra_space in ITEM_SPACES
         self.names_data = space == Space.DATA or extra_space == Space.DATA
-        self.names_elem = space == Space.ELEM or extra_space == Space.ELEM
         self.has_handlers = imm == Imm.HANDLERS or imm == Imm.TAG_HANDLERS
         # See `Instr.labels`.
         self.has_labels = space == Space.LABEL or imm == Imm.TRY_TABLE or self.has_handlers

@@ -35,25 +35,17 @@ class Matcher:
         self.number(importer, heap_types(wanted))
         return _suits(found, wanted)
 
-    def may_come_to_suit(self, found: Item, wanted: Item, may_grow: bool) -> bool:
-        """Returns whether an item that `suits` has refused may yet link when the program runs.
+    def may_link(
+        self, found: Item, exporter: Module, wanted: Item, importer: Module, has_run: bool = False
+    ) -> bool:
+        """Returns whether an item suits an import, or may by the time that it is linked.
 
-        An item that is itself imported may be more than its declaration says.
+        A memory or a table may have grown in a start function, or if other code `has_run`.
         """
-        match found, wanted:
-            case Table() as table, Table() as other:
-                is_alike = equivalent(table.element, other.element)
-            case Memory() as memory, Memory() as another:
-                is_alike = memory.page_log2 == another.page_log2
-            case _:
-                return found.imported and _suits(wanted, found)
-        given, asked = found.limits, wanted.limits
-        grown = Limits(max(given.minimum, asked.minimum))
-        grown.address, grown.shared = given.address, given.shared
-        maxima = [given.maximum, asked.maximum if found.imported else None]
-        grown.maximum = min([one for one in maxima if one is not None], default=None)
-        has_room = grown.maximum is None or grown.minimum <= grown.maximum
-        return (may_grow or found.imported) and is_alike and has_room and _fits(grown, asked)
+        may_grow = has_run or exporter.start is not None
+        return self.suits(found, exporter, wanted, importer) or _may_come_to_suit(
+            found, wanted, may_grow
+        )
 
     def number(self, module: Module | None, heaps: Iterable[HeapType | None]) -> None:
         """Numbers some of a module's types, with all that they refer to."""
@@ -130,6 +122,27 @@ def _suits(found: Item, wanted: Item) -> bool:
         case Memory() as memory, Memory() as another:
             return memory.page_log2 == another.page_log2 and _fits(memory.limits, another.limits)
     return False
+
+
+def _may_come_to_suit(found: Item, wanted: Item, may_grow: bool) -> bool:
+    """Returns whether an item that `suits` has refused may yet link when the program runs.
+
+    An item that is itself imported may be more than its declaration says.
+    """
+    match found, wanted:
+        case Table() as table, Table() as other:
+            is_alike = equivalent(table.element, other.element)
+        case Memory() as memory, Memory() as another:
+            is_alike = memory.page_log2 == another.page_log2
+        case _:
+            return found.imported and _suits(wanted, found)
+    given, asked = found.limits, wanted.limits
+    grown = Limits(max(given.minimum, asked.minimum))
+    grown.address, grown.shared = given.address, given.shared
+    maxima = [given.maximum, asked.maximum if found.imported else None]
+    grown.maximum = min([one for one in maxima if one is not None], default=None)
+    has_room = grown.maximum is None or grown.minimum <= grown.maximum
+    return (may_grow or found.imported) and is_alike and has_room and _fits(grown, asked)
 
 
 def _fits(found: Limits, wanted: Limits) -> bool:

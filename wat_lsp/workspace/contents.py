@@ -15,7 +15,7 @@ from wat_lsp.text.buffer import Buffer
 
 if TYPE_CHECKING:
     from wat_lsp.component.analysis import Component
-    from wat_lsp.script.analysis import LinkedFiles
+    from wat_lsp.script.links import LinkedFiles
 
 
 # Finds the diagnostics that take too long for a keystroke. It pickles, and may start a process.

@@ -169,7 +169,7 @@ class Document:
         """Returns the file that an import at an offset takes from, if it takes from one."""
         if script := self.script():
             is_core = self.core_module_at(offset) is None
-            return script.linked_module(name, offset) if is_core else None
+            return script.links.imported_module(name, offset) if is_core else None
         return self.links.module(name) if self.kind is Kind.MODULE else None
 
     def exporter(self) -> Exporter | None:
@@ -246,7 +246,7 @@ class DocumentCopy(NamedTuple):
     kind: Kind
     options: CheckOptions
     path: Path | None = None
-    linked: Mapping[Path, str] = {}  # the module that a script tests, whatever is on disk
+    tested: Mapping[Path, str] = {}  # the module that a script tests, whatever is on disk
     project: ProjectCopy | None = None  # without it, no file is read
     component: Path | None = None  # that a script tests, whatever else is beside it
 
@@ -258,7 +258,7 @@ class DocumentCopy(NamedTuple):
             document = self.project.open().open(self.path, self.text, self.kind, self.options)
         options = CheckOptions(self.options.features, ERRORS_ONLY.lints)
         document.links.given_component = self.component
-        for path, text in self.linked.items():
+        for path, text in self.tested.items():
             document.test(TestedFile(path, Document(text, Kind.of_name(path.name), options, path)))
         return document
 

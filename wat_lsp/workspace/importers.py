@@ -61,12 +61,14 @@ def importers_of(project: Project, exporter: Path, names: Collection[str]) -> Im
     """
     found, search = Importers([], [], []), _Search(project, exporter)
     users: set[Path] = set()  # a file that a link gives a second name must be edited only once
-    for path, module_names in chain.from_iterable(search.candidates()):
+    candidates = chain.from_iterable(search.candidates())
+    for path, module_names in sorted(candidates, key=lambda one: os.path.islink(one[0])):
         if path.suffix.lower() == ".wasm":
             binary = project.exporter(path)
             if isinstance(binary, Exporter) and _takes(binary.module, module_names, names):
                 found.obstacles.append(f"the binary {path.name} imports it")
         elif document := project.document(path):
+            # A script needs no name for the module that it tests.
             spellings = [""] if search.is_tested_by(path) else module_names
             is_likely = _mentions(document.text, spellings, names)
             if is_likely and real_path(path) not in users:

@@ -118,14 +118,14 @@ class _Run:
         # Whatever its name, and also on standard input, it is read as a script.
         copy = script.document(options_for(script)).copy()._replace(kind=Kind.SCRIPT)
         if tested and tested.kind is Kind.COMPONENT:
-            copy = copy._replace(linked={}, component=Path(os.path.abspath(tested.path)))
-        elif tested and tested.binary is not None and (binary or not copy.linked):
+            copy = copy._replace(tested={}, component=Path(os.path.abspath(tested.path)))
+        elif tested and tested.binary is not None and (binary or not copy.tested):
             tested.print_binary(copy.options)
             if tested.errors and (binary or _lacks_module(copy)):
                 raise Failure(f"{tested.name}: {tested.errors[0].message}", HAS_ERRORS)
-            copy = copy._replace(linked={Path(path).with_suffix(".wasm"): tested.text})
+            copy = copy._replace(tested={Path(path).with_suffix(".wasm"): tested.text})
         elif tested and tested.binary is not None:
-            (tested.text,) = copy.linked.values()
+            (tested.text,) = copy.tested.values()
         job = ScriptJob(copy, is_counted=self._coverage is not None, **self._settings)
         try:
             self._show(script, tested, run_script(job, _show_output))

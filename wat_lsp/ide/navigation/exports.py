@@ -91,7 +91,7 @@ def file_named_at(document: Document, offset: int) -> tuple[Span, LinkedModule] 
     """Returns the module name at an offset, in an import or a script's command, and its file."""
     analysis, script = document.analysis_at(offset), document.script()
     if analysis is None:
-        uses = script.file_uses if script else []
+        uses = script.links.uses if script else []
         return next((use for use in uses if covers(use[0], offset)), None)
     for entry in analysis.module.imports:
         is_near = covers((entry.group or entry).span, offset)

@@ -77,7 +77,7 @@ class ScriptUnits:
 
     def lacking_file(self, module_name: str, name: str, user: Command) -> str | None:
         """Returns the title of the file that an import names, if that has no such export."""
-        linked = self._script.linked_module(module_name, user.node.start)
+        linked = self._script.links.imported_module(module_name, user.node.start)
         if not (linked and linked.exporter) or name in linked.exporter.exports:
             return None
         return linked.title if linked.exporter.is_complete or not linked.is_certain else None

@@ -17,7 +17,7 @@ from wat_lsp.server.jobs import Snapshot
 from wat_lsp.server.other_files import Uris, searching
 from wat_lsp.server.positions import Encoding, Positions
 from wat_lsp.server.server import WatServer
-from wat_lsp.system.progress import Progress
+from wat_lsp.system.progress import Progress, no_progress
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.wasm.source import NOWHERE, Span
 from wat_lsp.workspace.document import Document
@@ -94,7 +94,7 @@ def _locate_elsewhere(server: WatServer, place: FilePlace) -> Answer:
     stamp = stamp_of(place.path) if place.path.suffix.lower() == ".wasm" else None
     if stamp and place.export is not None:  # only its printed text has lines
         return server.scheduler.run(job, stamp.size * _PRINTING_COST)
-    return job(lambda done, total: None)
+    return job(no_progress)
 
 
 def _location(

@@ -1,18 +1,16 @@
 """Formatting a document or a range."""
 
 from functools import partial
-from typing import Any, Final
+from typing import Any
 
 from lsprotocol import types
 
-from wat_lsp.ide.formatting import format_document, format_range, style_of
+from wat_lsp.ide.formatting import editor_style, format_document, format_range, style_of
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.jobs import Snapshot
 from wat_lsp.server.server import WatServer
 from wat_lsp.server.text_edits import text_edits
 from wat_lsp.syntax.style import Style
-
-_WIDEST_INDENT: Final = 16
 
 
 def register(server: WatServer) -> None:
@@ -42,7 +40,7 @@ async def _format(
         server.editor.warn(f"Not formatted, since {faulty} has an error")
         return b"[]"
     server.configuration.refresh()
-    editor = Style(min(max(options.tab_size, 1), _WIDEST_INDENT), not options.insert_spaces)
+    editor = editor_style(options.tab_size, options.insert_spaces)
     job = partial(_edits, style_of(file.settings, editor), offsets)
     return await server.scheduler.answer(file, job, title="Formatting")
 

@@ -15,7 +15,8 @@ from wat_lsp.ide.navigation.target import reading_size
 from wat_lsp.server.errors import DocumentChanged, RequestFailed
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.jobs import Snapshot
-from wat_lsp.server.other_files import Json, edits_by_path, searching, workspace_edit
+from wat_lsp.server.other_files import edits_by_path, searching, workspace_edit
+from wat_lsp.server.positions import Json
 from wat_lsp.server.server import WatServer
 from wat_lsp.server.text_edits import text_edits
 from wat_lsp.system.progress import Progress

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
 from lsprotocol import types
 
@@ -15,7 +15,7 @@ from wat_lsp.ide.features import outline
 from wat_lsp.ide.navigation.symbols import name_pattern
 from wat_lsp.server.files import OpenFile
 from wat_lsp.server.jobs import Snapshot
-from wat_lsp.server.positions import Encoding, Positions
+from wat_lsp.server.positions import Encoding, Json, Positions
 from wat_lsp.server.server import WatServer
 from wat_lsp.server.symbols import with_information
 from wat_lsp.system.paths import uri_of
@@ -28,7 +28,6 @@ MOST_FILES: Final = 2_000
 _MOST_BYTES: Final = 64 << 20  # of all the files that are not open
 _FRESH_SECONDS: Final = 3.0  # an editor searches again on each key of the query
 
-Json = dict[str, Any]
 Version = tuple[Path, Stamp]  # of a file that is not open
 Symbols = list[tuple[Json, str]]  # each with its mangled name, if it has one
 
