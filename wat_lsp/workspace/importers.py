@@ -117,6 +117,8 @@ class _Search:
         self._opened = dict.fromkeys(project.open_paths())
         self._seen: set[Path] = set()
         self._names: dict[Path, list[str]] = {}  # by folder
+        self._listed_names: dict[Path | None, list[str]] = {}  # by wat-lsp.toml
+        self._real_exporter = real_path(exporter)
         self._real_path = functools.cache(real_path)
 
     def candidates(self) -> Iterator[Iterator[tuple[Path, list[str]]]]:
@@ -124,7 +126,7 @@ class _Search:
         return map(self._with_names, self._groups())
 
     def is_exporter(self, path: Path) -> bool:
-        return self._real_path(path) == self._real_path(self._exporter)
+        return self._real_path(path) == self._real_exporter
 
     def is_tested_by(self, path: Path) -> bool:
         """Returns whether a file is a script that may use the exporter without naming it."""
@@ -150,7 +152,7 @@ class _Search:
         project, exporter = self._project, self._exporter
         yield list(self._opened)
         whole = searched_folders(project, [exporter, *self._opened])
-        for top in dict.fromkeys([exporter.parent, *whole, self._real_path(exporter).parent]):
+        for top in dict.fromkeys([exporter.parent, *whole, self._real_exporter.parent]):
             for folder, subfolders, names in os.walk(top):
                 searched = filter(is_searched_folder, subfolders) if top in whole else []
                 subfolders[:] = sorted(searched)
@@ -164,8 +166,11 @@ class _Search:
 
     def _names_in(self, folder: Path) -> list[str]:
         """Returns the module names that mean the exporter to the files in a folder."""
-        listed = self._project.listed_modules(folder)
-        names = [*listed, self._exporter.stem, self._real_path(self._exporter).stem]
+        table = self._project.settings_file(folder)
+        listed, key = (table.modules, table.path) if table else ({}, None)
+        if key not in self._listed_names:
+            self._listed_names[key] = [name for name in listed if self.is_exporter(listed[name])]
+        names = [*self._listed_names[key], self._exporter.stem, self._real_exporter.stem]
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             names += [Path(entry.name).stem for entry in entries if entry.is_symlink()]
         files = (module_file(name, folder / FILE_NAME, listed) for name in dict.fromkeys(names))
