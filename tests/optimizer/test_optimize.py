@@ -12,6 +12,7 @@ from wat_lsp.binary.writer import write_body, write_module
 from wat_lsp.optimizer import workers
 from wat_lsp.optimizer.optimize import optimize_function, optimize_module
 from wat_lsp.optimizer.sharing.outline import OUTLINED
+from wat_lsp.system.cores import CAN_FORK
 
 BATCH = 25
 DEPTH = 10_000
@@ -95,6 +96,7 @@ def test_progress_rises_to_the_total():
     assert reports[-1] == 1
 
 
+@pytest.mark.skipif(not CAN_FORK, reason="needs fork")
 def test_cancelling_leaves_no_worker(small_shares, monkeypatch):
     children = []
     fork = os.fork
