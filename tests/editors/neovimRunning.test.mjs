@@ -190,6 +190,19 @@ test("Neovim: the option `run` supplies imports", async (t) => {
   await shows(() => lastMessage(nvim), /^main\(\) → 42$/);
 });
 
+test("Neovim: a code action runs a comment's arguments", async (t) => {
+  const workspace = folderWith({
+    "main.wat": ';; run: 7\n(func (export "same") (param i32) (result i32) local.get 0)\n',
+  });
+  const nvim = new Neovim({ workspace, file: "main.wat" });
+  t.after(() => nvim.stop());
+  await nvim.type(":WatRun 1<CR>");
+  await shows(() => lastMessage(nvim), /^same\(1\) → 1$/);
+  const filter = `filter = function(a) return a.title == "Run same with 7" end`;
+  await nvim.type(`2G<Cmd>lua vim.lsp.buf.code_action({ apply = true, ${filter} })<CR>`);
+  await shows(() => lastMessage(nvim), /^same\(7\) → 7$/);
+});
+
 test("Neovim: runs a component's export with its values", async (t) => {
   const workspace = folderWith({
     "main.wat": `(component

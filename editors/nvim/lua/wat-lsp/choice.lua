@@ -54,7 +54,7 @@ end
 --- Asks for a function's arguments. The server's `target` has the question and the last answer.
 function M.arguments(target, on_answer)
   if not M.present(target.prompt) then
-    return on_answer(nil)
+    return on_answer(M.present(target.args))
   end
   vim.ui.input({ prompt = target.prompt .. ": ", default = M.present(target.args) }, function(args)
     if args then
