@@ -97,3 +97,8 @@ def test_coverage_replaces_only_lcov(put):
     assert Path("a.wast").read_text() == "(module)"
     assert run("test", "--coverage", put("old", "TN:\nSF:gone\n"), "a.wast").exit_code == 0
     assert run("test", "-O", "--coverage", "old", "a.wast").exit_code == 2
+    assert run("test", "--coverage", put("notes", "mine"), "a.wast").exit_code == 2
+    assert run("test", "--coverage", "new.wast", "a.wast").exit_code == 2
+    assert run("test", "--coverage", "-", "--format", "json", "a.wast").exit_code == 2
+    assert run("test", "--coverage", put("old", "TN:\nSF:kept\n"), "gone.wast").exit_code == 2
+    assert (Path("old").read_text(), Path("new.wast").exists()) == ("TN:\nSF:kept\n", False)

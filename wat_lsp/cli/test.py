@@ -50,5 +50,7 @@ def command(
         raise click.UsageError("a test takes no made-up values; supply its imports with --preload")
     if coverage is not None and optimize:
         raise click.UsageError("coverage is of the code as written, so it does not go with -O")
+    if coverage == "-" and format == "json":
+        raise click.UsageError("standard output has the JSON, so give --coverage a file")
     settings |= {"optimize": optimize, "skipped": skipped_of(skip_pass, level_of(optimize))}
     sys.exit(test_paths(paths, format, preload, settings, coverage))

@@ -164,7 +164,6 @@ export interface TestResult {
   version: number | null;
   summary: string;
   success: boolean;
-  results: Verdict[];
   /** The errors in the script's own text, or in the file that it tests. */
   errors: (Place & { message: string })[];
   coverage: FileCounts[] | null;

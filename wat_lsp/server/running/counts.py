@@ -37,9 +37,15 @@ def _what_ran(counts: SourceCounts) -> SourceCounts:
 def json_counts(
     server: WatServer, sources: Iterable[SourceCounts], script_uri: str = ""
 ) -> list[dict[str, Any]]:
-    """Returns the counts of each text that has code."""
+    """Returns the counts of each text that has code.
+
+    A script's have no totals, which do not hold once a program goes on after a trap.
+    """
     return [
-        {"uri": uri_of(one.source) if one.source.name else script_uri, **_parts(server, one, text)}
+        {
+            "uri": uri_of(one.source) if one.source.name else script_uri,
+            **_parts(server, one, text, has_totals=not script_uri),
+        }
         for one in sources
         if one.functions and isinstance(text := one.source.content, str)
     ]
@@ -50,7 +56,7 @@ def uri_of(source: NamedSource) -> str:
     return source.path.as_uri() if source.path and not is_uri else source.name
 
 
-def _parts(server: WatServer, counts: SourceCounts, text: str) -> dict[str, Any]:
+def _parts(server: WatServer, counts: SourceCounts, text: str, has_totals: bool) -> dict[str, Any]:
     positions = Positions(LineIndex(text), server.encoding)
 
     def at(offset: int) -> Any:
@@ -63,7 +69,7 @@ def _parts(server: WatServer, counts: SourceCounts, text: str) -> dict[str, Any]
                 "position": at(one.start),
                 "calls": one.calls,
                 "own": one.own,
-                "total": one.total,
+                "total": one.total if has_totals else None,
             }
             for one in counts.functions
         ],
