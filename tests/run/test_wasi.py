@@ -40,6 +40,14 @@ def test_a_start_function_writes_every_buffer_of_any_memory(limits, address):
     assert printed(events) == "abcde"
 
 
+def test_a_closed_stream_prints_no_more():
+    text = f"""(import "wasi_snapshot_preview1" "fd_close" (func $close (param i32) (result i32)))
+      {PLAIN} (func $f (result i32 i32 i32) (call $print (i32.const 1) (i32.const 40))
+        (call $close (i32.const 1)) (call $print (i32.const 1) (i32.const 40)))"""
+    outcome, events = run(text, "$f")
+    assert (printed(events), outcome.results) == ("abcde", ("0", "0", "8"))
+
+
 def test_an_error_is_returned():
     assert run(PLAIN, "$print", "9", "40")[0].results == ("8",)  # a bad descriptor
 

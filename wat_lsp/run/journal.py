@@ -1,21 +1,19 @@
 """WASI for going back: one kind notes what it answers, and one repeats that with no effect."""
 
 import re
-import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Final, NamedTuple
 
 import wasmtime
 from wasmtime._exportable import AsExtern
 
 from wat_lsp.run import binding
-from wat_lsp.run.records import Request, Stream, Write, discard
-from wat_lsp.run.wasi import Wasi
+from wat_lsp.run.records import Request, Write, discard
+from wat_lsp.run.wasi import VECTOR, WORD, Wasi
 from wat_lsp.wasm.module import Memory
-from wat_lsp.wasm.wasi import FUNCTIONS, MEMORY_EXPORT
+from wat_lsp.wasm.wasi import MEMORY_EXPORT
 
 # What a function writes: the argument that points to it, and its size.
 _RESULTS: Final = {
@@ -32,8 +30,6 @@ _BUFFERS: Final = {
 }  # fmt: skip
 _SCATTERING: Final = ("fd_read", "fd_pread")
 _MEASURING: Final = ("args_sizes_get", "environ_sizes_get")  # each argument points to a word
-_VECTOR: Final = struct.Struct("<II")
-_WORD: Final = struct.Struct("<I")
 _NUL: Final = re.compile(b"\0")
 
 
@@ -49,10 +45,6 @@ class _Intercepted(Wasi, ABC):
 
     observer: Callable[[AsExtern, Answer], None] | None = None
 
-    @cached_property
-    def _calls(self) -> dict[str, binding.IntegerCalls]:
-        return {}
-
     def function(self, name: str, memory: Memory | None) -> AsExtern:
         if name == "proc_exit" or memory is None:  # without a memory, it can do nothing
             return super().function(name, memory)
@@ -64,8 +56,7 @@ class _Intercepted(Wasi, ABC):
                 self.observer(item, answer)
             return answer.errno
 
-        calls = binding.IntegerCalls(self._store, FUNCTIONS[name].signature)
-        return self._calls.setdefault(name, calls).define(call)
+        return self._calls(name).define(call)
 
     @abstractmethod
     def _answer(
@@ -82,8 +73,6 @@ class Recorder(_Intercepted):
     ) -> None:
         super().__init__(store, request, write)
         self._answers = answers
-        self._write = write or discard
-        self._streams: dict[int, Stream] = {1: "stdout", 2: "stderr"} if write else {}
         self._string_counts = {"args_get": len(request.args) + 1, "environ_get": len(request.env)}
         self._relays: dict[tuple[str, Memory], wasmtime.Func] = {}
 
@@ -93,13 +82,11 @@ class Recorder(_Intercepted):
         if (name, memory) not in self._relays:
             self._relays[name, memory] = self.relay(name, memory, item)
         content = binding.memory_bytes(self._store, item)  # WASI never grows it
-        if name in ("fd_close", "fd_renumber"):
-            self._streams = {fd: one for fd, one in self._streams.items() if fd not in arguments}
-        elif name == "fd_write" and (answer := self._print(content, *arguments)):
-            self._answers.append(answer)
-            return answer
-        vectors = _vectors(content, *arguments[1:3]) if name in _SCATTERING else []
-        errno = self._calls[name].call(self._relays[name, memory], arguments)
+        if name == "fd_write" and self._print(content, *arguments):  # sooner than by the relay
+            errno, vectors = 0, []
+        else:
+            vectors = _vectors(content, *arguments[1:3]) if name in _SCATTERING else []
+            errno = self._calls(name).call(self._relays[name, memory], arguments)
         if name in self._string_counts:
             regions = _strings(content, self._string_counts[name], *arguments)
         else:
@@ -107,20 +94,6 @@ class Recorder(_Intercepted):
         writes = [] if errno else [(at, bytes(content[at : at + size])) for at, size in regions]
         self._answers.append(Answer(errno, tuple(writes)))
         return self._answers[-1]
-
-    def _print(
-        self, memory: memoryview, fd: int, table: int, count: int, out: int
-    ) -> Answer | None:
-        """Makes a faultless write to a standard stream, which takes far longer through Wasmtime."""
-        vectors = _vectors(memory, table, count)
-        if fd not in self._streams or len(vectors) != 1 or count != 1 or (table | out) % _WORD.size:
-            return None
-        ((start, size),) = vectors
-        if not size or max(start + size, out + _WORD.size) > len(memory):
-            return None
-        self._write(self._streams[fd], bytes(memory[start : start + size]))
-        _WORD.pack_into(memory, out, size)
-        return Answer(0, ((out, _WORD.pack(size)),))
 
 
 class Replayer(_Intercepted):
@@ -141,15 +114,15 @@ class Replayer(_Intercepted):
 
 
 def _vectors(memory: memoryview, start: int, count: int) -> list[tuple[int, int]]:
-    table = memory[start : start + count * _VECTOR.size]
-    return [] if len(table) % _VECTOR.size else list(_VECTOR.iter_unpack(table))
+    table = memory[start : start + count * VECTOR.size]
+    return [] if len(table) % VECTOR.size else list(VECTOR.iter_unpack(table))
 
 
 def _strings(memory: memoryview, count: int, table: int, first: int) -> Iterator[tuple[int, int]]:
     """Yields the regions of a table of pointers, and of the strings that it points to."""
     if count:
-        yield table, count * _WORD.size
-        end = _NUL.search(memory, _WORD.unpack_from(memory, table + (count - 1) * _WORD.size)[0])
+        yield table, count * WORD.size
+        end = _NUL.search(memory, WORD.unpack_from(memory, table + (count - 1) * WORD.size)[0])
         yield first, (end.end() if end else len(memory)) - first
 
 
@@ -158,7 +131,7 @@ def _written(
 ) -> Iterator[tuple[int, int]]:
     """Yields the start and the size of each region that a successful call has written."""
     if name in _MEASURING:
-        yield from ((pointer, _WORD.size) for pointer in arguments)
+        yield from ((pointer, WORD.size) for pointer in arguments)
     left = None  # of a read, how many items it has given
     if name in _RESULTS:
         pointer, size = _RESULTS[name]

@@ -3,20 +3,19 @@
 Reading, compiling and running all happen in a process of their own.
 """
 
-import codecs
 import contextlib
 import importlib.util
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Final, NamedTuple, get_args
+from typing import Final
 
 from wat_lsp.run.counts import UNTIMED, Profile
+from wat_lsp.run.outbox import capped
 from wat_lsp.run.parent import Parent
 from wat_lsp.run.records import (
     ABORTED,
-    OUTPUT_LIMIT,
     CannotRun,
     Ending,
     InputWanted,
@@ -29,7 +28,7 @@ from wat_lsp.run.records import (
     Wanted,
     timed_out,
 )
-from wat_lsp.system.child import Cancellation, Child, Crashed, NoChild, Pipe, Send, TimedOut
+from wat_lsp.system.child import Cancellation, Child, Crashed, NoChild, Pipe, TimedOut
 from wat_lsp.workspace.contents import Kind, kind_of
 
 Listener = Callable[[Output | StoodIn | InputWanted], None]
@@ -105,15 +104,10 @@ def _await_end(
 def _follow(child: Child, request: Request, listener: Listener) -> Outcome | Profile:
     """Passes on what a program says, until its outcome or the counts that were asked for."""
     limit = None if request.timeout is None else request.timeout + _GRACE_SECONDS
-    with _Transcript(listener) as transcript:
-        for event in map(_unless_refused, child.messages(limit)):
-            if isinstance(event, Outcome | Profile):
-                return event
-            if isinstance(event, _Written):
-                transcript.add(event, child.has_more())
-            else:
-                transcript.flush()  # the program's prompt comes first
-                listener(InputWanted(child.send))
+    for event in map(_unless_refused, child.messages(limit)):
+        if isinstance(event, Outcome | Profile):
+            return event
+        listener(event if isinstance(event, Output) else InputWanted(child.send))
     raise Crashed("no outcome")
 
 
@@ -140,78 +134,15 @@ def _died(crash: Crashed) -> str:
     return f"the process that runs Wasmtime died: {crash}"
 
 
-class _Written(NamedTuple):
-    stream: Stream
-    content: bytes
-
-
-class _Transcript(contextlib.AbstractContextManager["_Transcript"]):
-    """Hands on output in few pieces. A program may write a character one byte at a time."""
-
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
-        decoder = codecs.getincrementaldecoder("utf-8")
-        self._decoders: dict[Stream, codecs.IncrementalDecoder] = {
-            "stdout": decoder("replace"),
-            "stderr": decoder("replace"),
-        }
-        self._stream: Stream = "stdout"
-        self._waiting = bytearray()
-
-    def __exit__(self, *_: object) -> None:
-        self.flush()
-        for stream, decoder in self._decoders.items():
-            self._tell(stream, decoder.decode(b"", final=True))
-
-    def add(self, written: _Written, has_more: bool) -> None:
-        if written.stream != self._stream:
-            self.flush()
-        self._stream = written.stream
-        self._waiting += written.content
-        if not has_more:
-            self.flush()
-
-    def flush(self) -> None:
-        self._tell(self._stream, self._decoders[self._stream].decode(self._waiting))
-        self._waiting.clear()
-
-    def _tell(self, stream: Stream, text: str) -> None:
-        if text:
-            self._listener(Output(stream, text))
-
-
 def _unless_refused(event: object) -> object:
     if isinstance(event, CannotRun):
         raise event
     return event
 
 
-def as_output(send: Send) -> Callable[[Stream, bytes], None]:
-    """Sends each write as an Output. A character may be split between two."""
-    decoders = {one: codecs.getincrementaldecoder("utf-8")("replace") for one in get_args(Stream)}
-    return lambda stream, content: send(Output(stream, decoders[stream].decode(content)))
-
-
-def capped(write: Callable[[Stream, bytes], None]) -> Callable[[Stream, bytes], None]:
-    """Passes on output up to OUTPUT_LIMIT, and then says so once."""
-    room = OUTPUT_LIMIT
-
-    def within_limit(stream: Stream, content: bytes) -> None:
-        nonlocal room
-        if room >= 0:
-            write(stream, content[:room])
-            room -= len(content)
-            if room < 0:
-                write(
-                    "stderr", f"\n[the output past {OUTPUT_LIMIT >> 20} MiB is dropped]\n".encode()
-                )
-
-    return within_limit
-
-
 def _work(request: Request, listener: Listener | None, is_counted: bool, pipe: Pipe) -> None:
     parent = Parent(pipe)
-    forward = capped(lambda stream, content: parent.send(_Written(stream, content)))
+    forward = capped(parent.write)
 
     def write(stream: Stream, content: bytes) -> None:
         if listener:

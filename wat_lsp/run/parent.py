@@ -6,24 +6,21 @@ from collections.abc import Callable
 from itertools import chain
 from queue import SimpleQueue
 
+from wat_lsp.run.outbox import Outbox
 from wat_lsp.run.records import Wanted
 from wat_lsp.system.child import Pipe
-from wat_lsp.system.timers import call_later, new_lock
+from wat_lsp.system.timers import call_later
 
 
-class Parent:
-    """Sends messages from any thread, and hears the parent while the program runs."""
+class Parent(Outbox):
+    """Sends messages and output from any thread, and hears the parent while the program runs."""
 
     def __init__(self, pipe: Pipe) -> None:
+        super().__init__(pipe.send)
         self._pipe = pipe
-        self._lock = new_lock()
         self._input: SimpleQueue[bytes] = SimpleQueue()
         self._counts: Callable[[], object] = list
         self._is_listening = False
-
-    def send(self, message: object) -> None:
-        with self._lock:
-            self._pipe.send(message)
 
     def ask_for_input(self) -> bytes:
         """Waits for more of standard input. Nothing means its end."""

@@ -1,6 +1,7 @@
-"""WASI preview 1 for one store: Wasmtime's functions, with two of its habits mended.
+"""WASI preview 1 for one store: Wasmtime's functions, with some of its habits mended.
 
-Wasmtime refuses an exit status above 125, and it reads or writes only the first of several buffers.
+Wasmtime refuses an exit status above 125, reads or writes only the first of several buffers, and is
+slow to hand us what a program prints.
 """
 
 import functools
@@ -14,15 +15,16 @@ from wasmtime._exportable import AsExtern
 
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.run import binding
-from wat_lsp.run.records import CannotRun, Request, Write, discard
+from wat_lsp.run.records import CannotRun, Request, Stream, Write, discard
 from wat_lsp.wasm.module import Memory, Module
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import I32
 from wat_lsp.wasm.wasi import FUNCTIONS, MEMORY_EXPORT, PREVIEW_1
 
 VECTORED: Final[tuple[str, ...]] = ("fd_read", "fd_write", "fd_pread", "fd_pwrite")
-_VECTOR: Final = struct.Struct("<II")  # a buffer's address and length
-_WORD: Final = struct.Struct("<I")
+VECTOR: Final = struct.Struct("<II")  # a buffer's address and length
+WORD: Final = struct.Struct("<I")
+_CLOSING: Final = ("fd_close", "fd_renumber")
 # Calls the real function for one buffer at a time, until one is not done whole. Programs often
 # put the count where a later buffer or its address is, so that word is restored in between.
 _EACH_BUFFER: Final = """
@@ -72,6 +74,14 @@ class Wasi:
     def __init__(self, store: wasmtime.Store, request: Request, write: Write | None) -> None:
         store.set_wasi(grants(request, write))
         self._store = store
+        self._write = write or discard
+        # Those that go to `write`, until the program closes or replaces them.
+        self._streams: dict[int, Stream] = {}
+        if self._write is not discard:
+            self._streams = {1: "stdout", 2: "stderr"}
+        self._calls = functools.cache(
+            lambda name: binding.IntegerCalls(store, FUNCTIONS[name].signature)
+        )
         self._unread = bytearray()  # of what `ask` has returned
         self._linker = wasmtime.Linker(store.engine)
         self._linker.define_wasi()
@@ -82,18 +92,28 @@ class Wasi:
     def function(self, name: str, memory: Memory | None) -> AsExtern:
         """Returns a function for a module that exports this memory. Subclasses wrap it."""
         real = self._linker.get(self._store, PREVIEW_1, name)
-        if name != "fd_read" or memory is None or not (self.ask or self.on_input):
+        reads = name == "fd_read" and (self.ask or self.on_input)
+        prints = name in ("fd_write", *_CLOSING) and self._streams
+        if memory is None or not (reads or prints):
             return real
         relays: list[wasmtime.Func] = []
 
-        def read(caller: wasmtime.Caller, *arguments: int) -> int:
+        def call(caller: wasmtime.Caller, arguments: Sequence[int]) -> int:
+            item = caller[MEMORY_EXPORT]
+            content = binding.memory_bytes(self._store, item)
+            if name == "fd_write" and self._print(content, *arguments):
+                return 0
             if not relays:
-                relays.append(self._relay(name, memory, caller[MEMORY_EXPORT], real))
-            content = binding.memory_bytes(self._store, caller[MEMORY_EXPORT])
-            return self._read(relays[0], content, arguments)
+                relays.append(self._relay(name, memory, item, real))
+            if reads:
+                return self._read(relays[0], content, arguments)
+            errno = self._calls(name).call(relays[0], arguments)
+            if name in _CLOSING and not errno:
+                for descriptor in arguments:
+                    self._streams.pop(descriptor, None)
+            return errno
 
-        signature = binding.function_type(FUNCTIONS[name].signature)
-        return wasmtime.Func(self._store, signature, read, access_caller=True)
+        return self._calls(name).define(call)
 
     def forwarders(self, names: list[str]) -> Mapping[str, AsExtern]:
         """Returns functions to import for these VECTORED ones, to be connected later.
@@ -131,20 +151,33 @@ class Wasi:
         """Returns a real function that the host can call. WASI works on its caller's memory."""
         return self._relay(name, memory, item, Wasi.function(self, name, memory))
 
+    def _print(self, memory: memoryview, fd: int, vector: int, buffers: int, out: int) -> bool:
+        """Does `fd_write` if it is a faultless one to a standard stream, and returns whether."""
+        if fd not in self._streams or buffers != 1 or (vector | out) % WORD.size:
+            return False
+        if max(vector + VECTOR.size, out + WORD.size) > len(memory):
+            return False
+        start, size = VECTOR.unpack_from(memory, vector)
+        if not size or start + size > len(memory):
+            return False
+        self._write(self._streams[fd], bytes(memory[start : start + size]))
+        WORD.pack_into(memory, out, size)
+        return True
+
     def _read(self, real: wasmtime.Func, memory: memoryview, arguments: Sequence[int]) -> int:
         """Does `fd_read` of at most one buffer. The real function checks the arguments."""
-        descriptor, vector, buffers, out = (argument & 0xFFFFFFFF for argument in arguments)
-        pair = bytes(memory[vector : vector + _VECTOR.size])  # the count may overwrite it
-        errno: int = real(self._store, *arguments)
+        descriptor, vector, buffers, out = arguments
+        pair = bytes(memory[vector : vector + VECTOR.size])  # the count may overwrite it
+        errno = self._calls("fd_read").call(real, arguments)
         if errno or descriptor or not buffers:
             return errno
-        (start, room), (done,) = _VECTOR.unpack(pair), _WORD.unpack_from(memory, out)
+        (start, room), (done,) = VECTOR.unpack(pair), WORD.unpack_from(memory, out)
         if self.ask and room and not done:
             self._unread += b"" if self._unread else self.ask()
             done = min(len(memory[start : start + room]), len(self._unread))
             memory[start : start + done] = self._unread[:done]
             del self._unread[:done]
-            _WORD.pack_into(memory, out, done)
+            WORD.pack_into(memory, out, done)
         if self.on_input:
             self.on_input(bytes(memory[start : start + done]))
         return 0

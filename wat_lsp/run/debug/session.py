@@ -16,11 +16,10 @@ from wat_lsp.run.debug.debuggee import Debuggee
 from wat_lsp.run.debug.inspection import Inspector
 from wat_lsp.run.debug.machine import EVERY_FRAME, Machine
 from wat_lsp.run.debug.memory_view import watched_range
-from wat_lsp.run.debug.outbox import Outbox
 from wat_lsp.run.debug.records import Motion, Reason, Refused, Reply, Resume, Stopped
 from wat_lsp.run.debug.stepped import Moment, SteppedModule
 from wat_lsp.run.execution import limit_process
-from wat_lsp.run.launch import capped
+from wat_lsp.run.outbox import Outbox, capped
 from wat_lsp.run.records import ABORTED, CannotRun, Ending, Outcome, Request, timed_out
 from wat_lsp.system.child import Pipe, Send
 from wat_lsp.system.timers import call_every
@@ -35,7 +34,6 @@ def debug(request: Request, never_stops: bool, inbox: Pipe, send: Send) -> None:
     """Debugs a program or an assertion, in the conversation that records.py describes."""
     outbox = Outbox(send)
     write, send = capped(outbox.write), outbox.send
-    call_every(_LISTENING_SECONDS, outbox.flush)
     try:
         if isinstance(request, records.ScriptRequest):
             debuggee: Debuggee = DebuggedAssertion(request, write, never_stops)

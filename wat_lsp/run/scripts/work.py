@@ -8,7 +8,6 @@ from functools import partial
 from wat_lsp.diagnostics.record import ERROR, Diagnostic
 from wat_lsp.run.counting.host import CountingHost
 from wat_lsp.run.host import WasmHost
-from wat_lsp.run.launch import as_output
 from wat_lsp.run.loading import LoadedModule
 from wat_lsp.run.parent import Parent
 from wat_lsp.run.records import NamedSource, Request, UnknownImports
@@ -55,7 +54,7 @@ def check_and_run(job: ScriptJob, parent: Parent) -> None:
         module = optimizer.optimize(AnalysedText(analysis)) if optimizer else analysis.build()
         source = NamedSource(str(tested.path), tested.document.text, path=tested.path)
         loaded = LoadedModule(source, module)
-    host = plain_host(request, as_output(send), CountingHost if job.is_counted else WasmHost)
+    host = plain_host(request, parent.write, CountingHost if job.is_counted else WasmHost)
     rewrite = None
     if isinstance(host, CountingHost):
         rewrite = partial(_count_if_text, host, send)
