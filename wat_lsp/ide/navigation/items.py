@@ -98,7 +98,7 @@ def field_extent(text: str, field: Field) -> tuple[int, int]:
         tail = text[max(field.end - _LONGEST_TAIL, field.offset) : field.end]
         line = tail.rstrip().rpartition("\n")
         is_plain = line[1] and line[2].endswith(")") and ";" not in line[2]
-        if is_plain and text.find("@", field.offset, field.end) < 0:
+        if is_plain and text.find("(@", field.offset, field.end) < 0:
             return field.offset, field.end - len(tail) + len(tail.rstrip())
     return _list_at(text, field.offset, field.end)
 
