@@ -80,6 +80,12 @@ export const DEBUG = "wat-lsp.debug";
 export type DebugArgument =
   (RunFunctionArgument & { runsByItself: boolean }) | { uri: string; assertion: number };
 
+/** A message of the debugger, as far as we read its events. */
+export interface AdapterMessage {
+  event?: string;
+  body?: { category?: string; output?: string; exitCode?: number };
+}
+
 export interface Runnable {
   name: string;
   exported: boolean;

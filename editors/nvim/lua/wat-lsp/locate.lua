@@ -1,4 +1,5 @@
 -- Goes from an offset, or from the frames of a trace, to the instruction.
+local quickfix = require("wat-lsp.quickfix")
 local server = require("wat-lsp.server")
 
 local M = {}
@@ -28,10 +29,8 @@ local function show(buffer, frames)
     if not frame.range then
       table.insert(items, { text = frame.problem })
     elseif not vim.deep_equal(frame, frames[depth - 1]) then -- as a recursion's are
-      local location = { uri = uri, range = frame.range }
-      local item = vim.lsp.util.locations_to_items({ location }, encoding)[1]
-      item.text, item.user_data = frame["function"] .. ": " .. frame.instruction, nil
-      table.insert(items, item)
+      local text = frame["function"] .. ": " .. frame.instruction
+      table.insert(items, quickfix.item({ uri = uri, range = frame.range }, text, encoding))
       first = first or frame
     end
   end
@@ -40,9 +39,7 @@ local function show(buffer, frames)
   end
   if #items > 1 then
     vim.fn.setqflist({}, " ", { title = ":WatLocate", items = items })
-    local window = vim.api.nvim_get_current_win()
-    pcall(vim.cmd, "botright cwindow " .. math.min(#items, 10))
-    pcall(vim.api.nvim_set_current_win, window)
+    quickfix.show(math.min(#items, 10))
   end
   vim.lsp.util.show_document({ uri = uri, range = first.range }, encoding, { reuse_win = true })
   if type(first.problem) == "string" then

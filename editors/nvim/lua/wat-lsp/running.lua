@@ -4,6 +4,7 @@ local config = require("wat-lsp.config")
 local counts = require("wat-lsp.counts")
 local input = require("wat-lsp.input")
 local panel = require("wat-lsp.panel")
+local quickfix = require("wat-lsp.quickfix")
 local server = require("wat-lsp.server")
 
 local M = {}
@@ -12,31 +13,11 @@ local RESULTS = vim.api.nvim_create_namespace("wat-lsp.results")
 
 local current -- the run in progress
 local runs = 0
-local quickfix_id = -1
 
 local present = choice.present
 
 local function fail(message)
   vim.notify(message, vim.log.levels.ERROR)
-end
-
-local function quickfix_item(run, uri, range, text)
-  local location = { uri = uri, range = range }
-  local item = range and vim.lsp.util.locations_to_items({ location }, run.encoding)[1] or {}
-  item.text, item.user_data = text, nil
-  return item
-end
-
---- Fills the quickfix list. It reuses ours, and leaves another's alone if there are no items.
-local function fill_quickfix(title, items)
-  local is_ours = vim.fn.getqflist({ id = 0 }).id == quickfix_id
-  if is_ours or #items > 0 then
-    vim.fn.setqflist({}, is_ours and "r" or " ", { title = title, items = items })
-    quickfix_id = vim.fn.getqflist({ id = 0 }).id
-    local window = vim.api.nvim_get_current_win()
-    pcall(vim.cmd, "botright cwindow " .. math.min(#items + 1, panel.height()))
-    pcall(vim.api.nvim_set_current_win, window)
-  end
 end
 
 --- Shows a result beside its function, unless a lens has it or the text has changed.
@@ -58,19 +39,10 @@ local function show_beside(run, result)
   })
 end
 
-local function add_frames(items, run, frames, innermost)
-  for depth, frame in ipairs(frames) do
-    if not vim.deep_equal(frame, frames[depth - 1]) then -- as a recursion's are
-      local text = (depth == 1 and innermost or "called from ") .. frame.name
-      table.insert(items, quickfix_item(run, frame.uri, present(frame.range), text))
-    end
-  end
-end
-
 local function finish_run(run, result)
   local items, trap = {}, present(result.trap)
   if trap then
-    add_frames(items, run, trap.frames, trap.message .. ", in ")
+    quickfix.add_frames(items, trap.frames, trap.message .. ", in ", run.encoding)
   end
   if present(result.standIns) then
     panel.add_note(result.standIns)
@@ -89,13 +61,14 @@ end
 local function finish_tests(run, result)
   local items = {}
   for _, error in ipairs(result.errors) do
-    table.insert(items, quickfix_item(run, error.uri, error.range, error.message))
+    table.insert(items, quickfix.item(error, error.message, run.encoding))
   end
   for _, one in ipairs(result.results) do
     -- What is skipped is listed only when nothing else says why.
     if one.outcome == "failed" or (one.outcome == "skipped" and #items == 0) then
-      table.insert(items, quickfix_item(run, run.uri, one.range, present(one.message) or ""))
-      add_frames(items, run, one.frames, "it stopped in ")
+      local place = { uri = run.uri, range = one.range }
+      table.insert(items, quickfix.item(place, present(one.message) or "", run.encoding))
+      quickfix.add_frames(items, one.frames, "it stopped in ", run.encoding)
     end
   end
   if present(result.coverage) then
@@ -113,6 +86,8 @@ local function tell(summary, is_good)
   vim.notify(line, is_good and vim.log.levels.INFO or vim.log.levels.WARN)
 end
 
+--- Starts one of the server's commands in place of the current run. `finish(run, result)` shows
+--- what it gave, and returns the quickfix items and whether it went well.
 local function start(buffer, command, argument, finish)
   if current then
     current.cancel()
@@ -150,7 +125,7 @@ local function start(buffer, command, argument, finish)
     panel.set_title(result.summary)
     if vim.api.nvim_buf_is_loaded(buffer) then
       local items, is_good = finish(run, result)
-      fill_quickfix(result.summary, items)
+      quickfix.fill(result.summary, items)
       tell(result.summary, is_good)
     end
   end)
@@ -222,8 +197,9 @@ function M.stop()
   if run.command then
     title = ("Stopped in the command on line %d."):format(run.command.start.line + 1)
     local items = finish_tests(run, { errors = {}, results = run.failures })
-    table.insert(items, quickfix_item(run, run.uri, run.command, "it was stopped here"))
-    fill_quickfix(title, items)
+    local place = { uri = run.uri, range = run.command }
+    table.insert(items, quickfix.item(place, "it was stopped here", run.encoding))
+    quickfix.fill(title, items)
   end
   panel.set_title(title)
   vim.notify(title)

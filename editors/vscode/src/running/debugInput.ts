@@ -1,12 +1,7 @@
 import * as vscode from "vscode";
 import { TYPE } from "../debugging/configuration";
-import { INPUT } from "../protocol";
+import { type AdapterMessage, INPUT } from "../protocol";
 import { ProgramTerminal } from "./terminal";
-
-interface AdapterMessage {
-  event?: string;
-  body?: { category?: string; output?: string };
-}
 
 /** Gives a program that is being debugged a terminal, once it reads standard input. */
 export function registerDebugInput(): vscode.Disposable[] {

@@ -1,12 +1,7 @@
 import * as vscode from "vscode";
 import { startDebugging, TYPE } from "../debugging/configuration";
 import { forTerminal } from "../messages";
-import type { DebugArgument } from "../protocol";
-
-interface AdapterMessage {
-  event?: string;
-  body?: { category?: string; output?: string; exitCode?: number };
-}
+import type { AdapterMessage, DebugArgument } from "../protocol";
 
 /** Debugs an assertion, and gives its output and its verdict to a run of the Test Explorer. */
 export async function debugInRun(
