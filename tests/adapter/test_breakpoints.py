@@ -66,6 +66,8 @@ def test_a_faulty_rule_is_not_verified(client, launch):
         "(local.tee $i (i32.const 1))": "may only read", "(memory.grow (i32.const 1))": "only read",
         "(br 0 (i32.const 1))": "of its own", "(ref.is_null (array.new_fixed $bytes 0))": "memory",
         "(loop (result i32) (br 0))": "never end", ") (func": "parenthesis",
+        "(call 0 $i)": "cannot have `call`", "$i == 5": "`i32.eq A B`",
+        "i32.const 0 global.set 0": "only read",
     }  # fmt: skip
     found = client.break_at(*[{"line": 6, "condition": one} for one in faults])
     for answer, phrase in zip(found, faults.values(), strict=True):
@@ -149,7 +151,8 @@ def test_short_forms_and_harmless_code_are_read_everywhere(client, launch):
         "(block (result i32) (br_if 0 (i32.const 4) (local.get $i)) (br 0) i32.add)": 4,
         "(i32.atomic.load8_u 8)": 7, "i32.load 1 $i": 0, "(select 1 2 $i)": 1,
         "(ref.test (ref $box) $b)": 1, "ref.is_null (table.get $i)": 1,
-        "(block $l (try_table (catch_all $l))) 3": 3,
+        "(block $l (try_table (catch_all $l))) 3": 3, "(block (result i32) $i)": 7,
+        "(if $l (result i32) $i (then 1) (else 2))": 1, "(if (result i32) 0 (then 1) (else 2))": 2,
     }  # fmt: skip
     assert {text: number(client, text) for text in expected} == expected
     assert client.evaluate("(ref.func $f)") == "ref.func $f"

@@ -282,6 +282,40 @@ def test_buffers_are_written_in_replays_too(client, launch):
     assert client.output.endswith('8\n2\n;; 8:2 "Hi"\n8:2 "Hi"\n  0x00000008  48 69\n')
 
 
+READS = """(import "wasi_snapshot_preview1" "fd_read"
+    (func $read (param i32 i32 i32 i32) (result i32)))
+  (memory (export "memory") 1) (data (i32.const 0) "\\20\\00\\00\\00\\08")
+  (func (export "_start") (local $i i32) (loop $again
+    (local.set $i (i32.add (local.get $i) (i32.const 1)))
+    (drop (call $read (i32.const 0) (i32.const 0) (i32.const 1) (i32.const 8)))
+    (br_if $again (i32.load (i32.const 8)))))"""
+
+
+def test_pause_stops_a_program_that_waits_for_input(client, launch):
+    launch(READS, interactive=True)
+    client.ask("configurationDone")
+    client.event("wat-lsp/input")
+    assert (client.go("pause"), client.number("$i")) == (("pause", 6, 12), 1)
+    assert [client.go(step)[::2] for step in ("stepBack", "next")] == [("step", 66), ("step", 12)]
+    client.ask("continue", threadId=1)
+    assert client.go("pause") == ("pause", 6, 12)
+    client.ask("wat-lsp/input", text="ab")  # which is kept for the call
+    assert (client.go("next"), client.evaluate("32:2")) == (("step", 6, 6), '"ab"')
+    client.ask("continue", threadId=1)
+    client.event("wat-lsp/input")
+    assert client.finish("wat-lsp/input") == 0
+
+
+def test_hits_are_counted_across_input(client, launch):
+    launch(READS, interactive=True)
+    client.break_at({"line": 5, "hitCondition": "4"})
+    client.ask("configurationDone")
+    for _ in range(3):
+        client.event("wat-lsp/input")
+        client.ask("wat-lsp/input", text="a")
+    assert (client.event("stopped")["reason"], client.number("$i")) == ("breakpoint", 3)
+
+
 def test_input_is_asked_for_once(client, launch):
     text = """(import "wasi_snapshot_preview1" "fd_read"
         (func $read (param i32 i32 i32 i32) (result i32)))

@@ -73,6 +73,58 @@ def test_a_watchpoint_says_that_a_binary_is_not_seen(client, launch, tmp_path):
     assert described == "$top (what b.wasm writes is not seen)"
 
 
+@pytest.mark.parametrize("binary", ["exports", "imports"])
+def test_an_address_that_is_watched_before_the_run_says_so_too(client, launch, tmp_path, binary):
+    user = '(import "alloc" "memory" (memory 1)) (func (export "f"))'
+    (tmp_path / "alloc.wat").write_text(ALLOC)
+    name, text = ("alloc", ALLOC) if binary == "exports" else ("user", user)
+    (tmp_path / "b.wasm").write_bytes(write_module(build_module(text)[0]))
+    launch(MAIN, preload={name: str(tmp_path / "b.wasm")})
+    watch_address(client, "100")
+    assert client.finish("configurationDone") == 0
+    said = "wat-lsp: what b.wasm writes is not seen by the watchpoint on the byte at 0x64\n"
+    assert client.output.count(said) == 1
+
+
+def watch_address(client, address, **rule):
+    info = client.ask("dataBreakpointInfo", name=address, asAddress=True)
+    client.ask("setDataBreakpoints", breakpoints=[{"dataId": info["dataId"], **rule}])
+
+
+STARTS = """(func $begin (i32.store8 $shared (i32.const 7) (i32.const 1))
+  (i32.store8 $own (i32.const 7) (i32.const 1))) (start $begin) (func (export "f"))"""
+DEFINES = '(memory $own 1) (memory $shared (export "m") 1)'
+TAKES = '(import "env" "m" (memory $shared 1)) (memory $own 1)'
+ENDS = '(global $g i32 (i32.const 0)) (func $end (export "_start") unreachable)'
+
+
+@pytest.mark.parametrize(
+    ("library", "name", "text"),
+    [
+        (DEFINES, "a.wat", f'(import "lib" "m" (memory 1)) {ENDS}'),
+        (TAKES, "a.wat", f'(import "lib" "f" (func)) (import "env" "m" (memory 1)) {ENDS}'),
+        (
+            DEFINES,
+            "t.wast",
+            f'(assert_trap (module (import "lib" "m" (memory 1)) {ENDS} (start $end)) "")',
+        ),
+    ],
+    ids=["the library's memory", "the host's", "in a script"],
+)
+def test_a_librarys_start_function_is_watched(client, tmp_path, library, name, text):
+    (tmp_path / "lib.wat").write_text(library + STARTS)
+    (tmp_path / name).write_text(text)
+    client.launch(tmp_path / name)
+    watch_address(client, "7")
+    client.go("configurationDone")
+    assert client.stop["text"].endswith("on line 1 wrote the byte at 0x7")
+    assert client.go("continue")[0] == "exception"
+    watch_address(client, "7", condition="$g")
+    assert client.go("reverseContinue")[:2] == ("data breakpoint", 1)
+    client.go("continue")
+    assert "not instantiated yet" in client.stop["text"]
+
+
 def test_a_component_is_refused(client, tmp_path):
     (tmp_path / "a.wat").write_text("(component)")
     assert "this is a component" in client.refusal("launch", program=str(tmp_path / "a.wat"))

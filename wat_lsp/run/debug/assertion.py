@@ -65,11 +65,16 @@ class DebuggedAssertion(Debuggee):
     def _prepare(self, command: Command, is_stepped: bool) -> SteppedModule | None:
         """Compiles the files that a command needs, and its module if that is to be stepped."""
         module, files = command.module, self._units.needed_files(command)
+        self._origins.add(files)
         if module and module.file_name:
             return self._stepped.get(files[-1].loaded.module)
         if not (module and module.analysis and is_stepped):
             return None
         stepped = self._stepped[self._units.of_module(module).loaded.module]
+        imported = self._units.imported_files(command) if files else {}
+        for entry in stepped.module.imports:
+            if entry.module in imported:
+                self._origins.exporters[entry] = imported[entry.module][-1].loaded
         self._extents[stepped] = self._lines(module.analysis.start, module.analysis.end)
         return stepped
 

@@ -52,6 +52,8 @@ class Search:
 
 
 class Breakpoints:
+    """All that a client has set. `write` gets the messages of logpoints."""
+
     def __init__(self, write: Write) -> None:
         self.triggers: Sequence[Trigger] = ()
         self._write = write
@@ -114,10 +116,10 @@ class Breakpoints:
     def reach(self, machine: Machine, now: Moment) -> Stopped | None:
         """Returns the stop that the breakpoints here ask for, after counting and logging a hit."""
         stop = None
-        for one, trigger, scope in self._due(machine, now):
+        for one, trigger, watched in self._due(machine, now):
             try:
                 condition = trigger.condition
-                if condition and not Inspector(machine).holds(condition, scope):
+                if condition and not Inspector(machine).holds(condition, watched):
                     continue
             except Refused as refusal:
                 stop = Stopped(one.reason, f"the condition failed: {refusal}")
@@ -132,11 +134,11 @@ class Breakpoints:
 
     def _due(
         self, machine: Machine, now: Moment
-    ) -> Iterator[tuple[Breakpoint, Trigger, int | None]]:
-        """Yields what is hit, and for a watchpoint the instance in which its condition is read."""
+    ) -> Iterator[tuple[Breakpoint, Trigger, Watched | None]]:
+        """Yields what is hit, and for a watchpoint its item in this run."""
         for one in self._groups.get((Reason.WATCHPOINT, ""), {}).values():
             if one.tally.due == now.time and (watched := machine.resolve(one.triggers[0])):
-                yield one, one.triggers[0], watched.scope
+                yield one, one.triggers[0], watched
         for one, trigger in self._by_site.get((now.stepped, now.site.number), ()):
             yield one, trigger, None
 

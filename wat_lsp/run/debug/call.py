@@ -25,6 +25,7 @@ class DebuggedCall(Debuggee):
         self._entry = find_entry(main.module, request)
         super().__init__(engine, request, write, never_stops)
         self._units = compile_program(engine, request, main, self._entry.function, self._instrument)
+        self._origins.add(self._units)
         self.main = self._stepped[main.module]
         self.notice = describe_linking(request, self._units)
 

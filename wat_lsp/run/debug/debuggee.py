@@ -4,13 +4,15 @@ import contextlib
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Final
 
 import wasmtime
 from wasmtime._exportable import AsExtern
 
 from wat_lsp.run.debug.machine import Machine
+from wat_lsp.run.debug.memory_view import NO_MEMORY
+from wat_lsp.run.debug.origins import MemoryOrigins
 from wat_lsp.run.debug.records import Ready, Refused, TextRange
 from wat_lsp.run.debug.stepped import Spot, SteppedModule
 from wat_lsp.run.host import Exports, MakeWasi, OnInstance, WasmHost
@@ -23,13 +25,15 @@ from wat_lsp.wasm import ops
 from wat_lsp.wasm.module import DEFAULT_PAGE_SIZE_LOG2, Module
 
 _PAGE: Final = 1 << DEFAULT_PAGE_SIZE_LOG2
+_IN_SCRIPT: Final = "a quoted, binary or unnamed module of the script"
 Visit = Callable[[Machine], None]
 
 
 class Debuggee(ABC):
     """A call or an assertion, and the modules of text that are stepped through.
 
-    A subclass compiles those with `_instrument` as its rewrite, and raises CannotRun.
+    A subclass compiles those with `_instrument` as its rewrite, tells `_origins` how they are
+    linked, and raises CannotRun.
     """
 
     main: SteppedModule  # that of the function which is called
@@ -45,6 +49,8 @@ class Debuggee(ABC):
         self._engine = engine
         self._write = write
         self._stepped: dict[Module, SteppedModule] = {}
+        self._origins = MemoryOrigins()
+        self._warn_once = cache(lambda said: write("stderr", f"wat-lsp: {said}\n".encode()))
         self._answers: list[Answer] = []
         self._seed = random.getrandbits(64)
 
@@ -69,7 +75,7 @@ class Debuggee(ABC):
         for one in (self.main, *reversed(self._stepped.values())):
             if one.module.memories:
                 return one
-        raise Refused("the program has no memory")
+        raise Refused(NO_MEMORY)
 
     def modules_in(self, source: str) -> list[SteppedModule]:
         return [one for one in self._stepped.values() if one.loaded.source.name == source]
@@ -111,16 +117,17 @@ class Debuggee(ABC):
 
     def _host(self, write: Write, make_wasi: MakeWasi, on_stop: Visit) -> "_Host":
         host = _Host(self._engine, self.request, write, make_wasi, self._seed)
-        host.attach({} if self._is_plain else self._stepped, on_stop)
+        machine = Machine(host.store, host.common_memory, self._origins, on_stop, self._warn_once)
+        host.attach({} if self._is_plain else self._stepped, machine)
         return host
 
 
 class _Host(WasmHost):
     """A host that shows a machine each instance, and what WASI writes."""
 
-    def attach(self, stepped: Mapping[Module, SteppedModule], on_stop: Visit) -> None:
+    def attach(self, stepped: Mapping[Module, SteppedModule], machine: Machine) -> None:
         self._stepped = stepped
-        self._machine = Machine(self.store, self.common_memory, on_stop)
+        self._machine = machine
         assert isinstance(self.wasi, Recorder | Replayer)
         self.wasi.observer = self._machine.observe
 
@@ -141,7 +148,9 @@ class _Host(WasmHost):
             if stepped := self._stepped.get(module):
                 self._machine.add(stepped, exports)
             elif any(func.has_body for func in module.funcs):
-                self._machine.add_unstepped(unit.loaded.source, [*imports, *exports.values()])
+                source = unit.loaded.source
+                title = source.title if isinstance(source.content, bytes) else _IN_SCRIPT
+                self._machine.add_unstepped(title, [*imports, *exports.values()])
             if on_instance:
                 on_instance(exports)
 

@@ -24,7 +24,7 @@ from wat_lsp.run.debug.guards import guard
 from wat_lsp.run.debug.instrument import Instrumented, local_types
 from wat_lsp.run.debug.records import Refused
 from wat_lsp.run.debug.shadow import ShadowCode
-from wat_lsp.run.debug.shorthand import Names
+from wat_lsp.run.debug.shorthand import Names, is_load
 from wat_lsp.run.records import CannotRun
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import Body, Instr
@@ -112,7 +112,7 @@ class Expression:
         if is_condition and self.type is not I32:
             raise Refused(f"a condition is an i32, and this is {self.type}")
         if to_address:
-            if not self.last.op.width or len(self.last.effect.params) != 1:
+            if not is_load(self.last.op):
                 raise Refused("watch a global, a load such as `i32.load $p`, or ADDRESS:LENGTH")
             self.type = self._instrs.pop().effect.params[0]
         read = dict.fromkeys(one.index for one in self._instrs if one.op is ops.GLOBAL_GET)
@@ -129,12 +129,10 @@ class Expression:
             raise Refused(str(refusal)) from None
 
     def _check(self, is_condition: bool) -> None:
+        """Refuses what only checked code shows. `Names.expand` has refused what writes."""
         depth = 0
         for instr in self._instrs:
             op = instr.op
-            is_load = op.width and len(instr.effect.params) == 1  # also an atomic one
-            if op.writes and not is_load:
-                raise Refused(f"an expression may only read, so it cannot have {quote(op.name)}")
             if op is ops.LOOP:
                 raise Refused("an expression cannot have a `loop`, which might never end")
             if op.allocates and is_condition:

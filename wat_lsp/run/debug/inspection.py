@@ -12,7 +12,7 @@ from wat_lsp.run.debug.expressions import Expression
 from wat_lsp.run.debug.handles import Handles
 from wat_lsp.run.debug.instance import Instance
 from wat_lsp.run.debug.machine import Machine
-from wat_lsp.run.debug.memory_view import watched_range
+from wat_lsp.run.debug.memory_view import NO_MEMORY, watched_range
 from wat_lsp.run.debug.records import Refused, StackFrame, Variable, Watched
 from wat_lsp.run.debug.scope import Scope
 from wat_lsp.run.debug.stepped import Moment, SteppedModule
@@ -65,14 +65,16 @@ class Inspector:
         except binding.FAILURES:
             raise Refused(_NO_ROOM) from None
 
-    def holds(self, condition: Expression, instance: int | None) -> bool:
-        """Returns whether a condition is true in an instance, or else in the innermost frame.
+    def holds(self, condition: Expression, watched: Watched | None) -> bool:
+        """Returns whether a condition is true for a watchpoint, or else in the innermost frame.
 
-        Raises Refused if it traps.
+        Raises Refused if it traps, or cannot be read yet.
         """
-        if instance is None:
+        if watched is None:
             return self._scope(0).integer(condition) != 0
-        return self._new_scope(self._machine.instances[instance], None).integer(condition) != 0
+        if (instance := self._machine.scope_of(watched)) is None:
+            raise Refused("the module whose names it has is not instantiated yet")
+        return self._new_scope(instance, None).integer(condition) != 0
 
     @cached_property
     def _moments(self) -> list[Moment]:
@@ -115,12 +117,11 @@ class Inspector:
                 return self._as_first_held(
                     watched_range(instance.stepped, instance.number, 0, start, length)
                 )
-        raise Refused("the program has no memory")
+        raise Refused(NO_MEMORY)
 
     def _as_first_held(self, watched: Watched) -> tuple[Watched, str]:
-        unseen = ", ".join(self._machine.unseen_writers(watched))
-        warning = f" (what {unseen} writes is not seen)" if unseen else ""
-        return self._machine.first_holder(watched), watched.name + warning
+        unseen = self._machine.unseen_writes(watched)
+        return self._machine.first_holder(watched), watched.name + (unseen and f" ({unseen})")
 
     def _read_memory(self, address: str, offset: int, count: int) -> tuple[int, bytes]:
         found, instances = _ADDRESS.fullmatch(address), self._machine.instances

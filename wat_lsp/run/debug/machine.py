@@ -13,11 +13,11 @@ from wat_lsp.run import binding
 from wat_lsp.run.debug import expressions, layout
 from wat_lsp.run.debug.expressions import Expression
 from wat_lsp.run.debug.instance import Instance
+from wat_lsp.run.debug.origins import MemoryOrigins
 from wat_lsp.run.debug.records import UNMADE, Watched
 from wat_lsp.run.debug.sieve import Row, Sieve, Tally
 from wat_lsp.run.debug.stepped import Moment, Spot, SteppedModule
 from wat_lsp.run.journal import Answer
-from wat_lsp.run.records import NamedSource
 from wat_lsp.run.values import ValueKind, WasmValue
 from wat_lsp.wasm.spaces import Space
 
@@ -36,18 +36,29 @@ class Trigger(NamedTuple):
 
 
 class Machine:
-    """A run that can be armed and read. It calls `on_stop` at each reason to stop."""
+    """A run that can be armed and read.
+
+    It calls `on_stop` at each reason to stop, and `warn` with each sentence about writes that a
+    watchpoint misses, perhaps many times.
+    """
 
     def __init__(
-        self, store: wasmtime.Store, shadow: AsExtern, on_stop: Callable[["Machine"], None]
+        self,
+        store: wasmtime.Store,
+        shadow: AsExtern,
+        origins: MemoryOrigins,
+        on_stop: Callable[["Machine"], None],
+        warn: Callable[[str], None],
     ) -> None:
         self.instances: list[Instance] = []
         self._store = store
         self._shadow = shadow
+        self._origins = origins
+        self._warn = warn
         self._controls = binding.memory_bytes(store, shadow)  # growing does not move it
         self._triggers: Sequence[Trigger] = ()
-        self._watched_bytes: list[Watched] = []
-        self._unstepped: list[tuple[NamedSource, AsExtern]] = []  # what other modules can write
+        self._watched: list[Watched] = []  # the triggers' items, as far as they exist
+        self._unstepped: list[tuple[str, AsExtern]] = []  # what other modules can write, by title
 
         def stop() -> None:
             self.update_tallies()
@@ -63,10 +74,11 @@ class Machine:
         self._fill()
         self._sieve.store_tallies()
 
-    def add_unstepped(self, source: NamedSource, items: Sequence[AsExtern]) -> None:
+    def add_unstepped(self, title: str, items: Sequence[AsExtern]) -> None:
         """Notes the imports and exports of a module that runs without the debugger."""
         kinds = wasmtime.Memory | wasmtime.SharedMemory | wasmtime.Global
-        self._unstepped += [(source, item) for item in items if isinstance(item, kinds)]
+        self._unstepped += [(title, item) for item in items if isinstance(item, kinds)]
+        self._warn_of_unseen_writers()
 
     def begin(self) -> None:
         """Starts the clock. Earlier calls, which may have trapped, are no part of this run."""
@@ -97,31 +109,39 @@ class Machine:
 
     def observe(self, memory: AsExtern, answer: Answer) -> None:
         """Shows the watchpoints what a call of WASI has written."""
-        for one, (start, content) in itertools.product(self._watched_bytes, answer.writes):
-            if one.start - len(content) < start < one.start + one.length:
+        for one, (start, content) in itertools.product(self._watched, answer.writes):
+            if not one.is_global and one.start - len(content) < start < one.start + one.length:
                 is_there = self._identity(self._item(one)) == self._identity(memory)
                 if is_there and any(self.moments()):
                     key = layout.item_key(False, one.position)
                     self._sieve.note_write(one.instance, key, start, len(content))
 
-    def unseen_writers(self, watched: Watched) -> list[str]:
-        """Returns the names of the modules that have an item, and run without the debugger."""
+    def unseen_writes(self, watched: Watched) -> str:
+        """Returns a clause about the modules that have an item and are not stepped, if any."""
         wanted = self._identity(self._item(watched))
-        found = [source for source, item in self._unstepped if self._identity(item) == wanted]
-        titles = [
-            one.title if isinstance(one.content, bytes) else "an unstepped module" for one in found
-        ]
-        return list(dict.fromkeys(titles))
+        titles = [title for title, item in self._unstepped if self._identity(item) == wanted]
+        return f"what {' or '.join(dict.fromkeys(titles))} writes is not seen" if titles else ""
 
     def resolve(self, trigger: Trigger) -> Watched | None:
-        """Returns a watchpoint's item, unless an instance that it needs is not made yet."""
+        """Returns a watchpoint's item, unless no instance has it yet."""
         place = trigger.place
         assert isinstance(place, Watched)
-        if place.instance == UNMADE:
-            made = [one.number for one in self.instances if one.stepped is trigger.scope]
-            return place._replace(instance=made[-1], scope=made[-1]) if made else None
-        needed = place.scope if trigger.condition else place.instance
-        return place if needed < len(self.instances) else None
+        if place.instance != UNMADE:
+            return place if place.instance < len(self.instances) else None
+        if made := [one.number for one in self.instances if one.stepped is trigger.scope]:
+            return place._replace(instance=made[-1], scope=made[-1])
+        wanted = self._origins.of(trigger.scope.loaded, place.position)
+        for (
+            one
+        ) in self.instances:  # a library, whose start function runs before its importer is made
+            for index in range(len(one.stepped.module.memories)):
+                if self._origins.of(one.stepped.loaded, index) == wanted:
+                    return place._replace(instance=one.number, position=index)
+        return None
+
+    def scope_of(self, watched: Watched) -> Instance | None:
+        """Returns the instance in which a watchpoint's condition is read, once that is made."""
+        return self.instances[watched.scope] if 0 <= watched.scope < len(self.instances) else None
 
     def first_holder(self, watched: Watched) -> Watched:
         """Returns an item as the earliest instance has it, which a replay makes first."""
@@ -172,20 +192,28 @@ class Machine:
             )
         _WORD.pack_into(self._controls, layout.HAS_WATCHPOINTS, any(row.key < 0 for row in rows))
         watched = [self.resolve(one) for one in self._triggers if isinstance(one.place, Watched)]
-        self._watched_bytes = [one for one in watched if one and not one.is_global]
+        self._watched = list(filter(None, watched))
+        self._warn_of_unseen_writers()
+
+    def _warn_of_unseen_writers(self) -> None:
+        for one in self._watched:
+            if unseen := self.unseen_writes(one):
+                self._warn(f"{unseen} by the watchpoint on {one.name}")
 
     def _rows(self, trigger: Trigger) -> Iterator[Row]:
         place, tally, condition, _ = trigger
 
-        def test(instance: Instance) -> AsExtern | None:
-            return instance.function_of(condition, expressions.TEST) if condition else None
+        def test(scope: Instance | None) -> AsExtern | None:
+            if condition is None:
+                return None
+            return scope.function_of(condition, expressions.TEST) if scope else self._sieve.fail
 
         if isinstance(place, Spot):
             for instance in self.instances:
                 if instance.stepped is place.stepped:
                     yield Row(instance.number, place.site.number, tally, test(instance))
         elif item := self.resolve(trigger):
-            function = test(self.instances[item.scope]) if condition else None
+            function = test(self.scope_of(item))
             for number, index in self._holders(item):
                 key = layout.item_key(item.is_global, index)
                 yield Row(number, key, tally, function, item.start, item.start + item.length)

@@ -10,6 +10,7 @@ from wat_lsp.run.debug.instance import Instance
 from wat_lsp.run.debug.records import Refused, Variable, Watched
 from wat_lsp.run.debug.stepped import SteppedModule
 
+NO_MEMORY: Final = "no module that is stepped through has a memory"
 _ROW: Final = 16  # bytes
 _MOST_PARTS: Final = 64  # of a range
 _PREVIEWED: Final = 32  # bytes of a range

@@ -27,6 +27,7 @@ from wat_lsp.system.timers import call_every
 _LISTENING_SECONDS: Final = 0.02  # how often a running program looks for commands
 _STEP: Final = Stopped(Reason.STEP)
 _ENTRY: Final = Stopped(Reason.ENTRY)
+_PAUSE: Final = Stopped(Reason.PAUSE)
 _STORES: Final = 2  # the real run's and a replay's
 
 
@@ -78,6 +79,8 @@ class _Session:
         self._send = send
         self._goal = _Goal()
         self._is_pausing = False
+        self._is_reading = False  # whether WantsInput is still unanswered
+        self._input = b""  # its answer, which may come at a stop
         self._breakpoints = breakpoints
         self._real: Machine | None = None
         self._replaying: Machine | None = None
@@ -111,32 +114,38 @@ class _Session:
             machine.interrupt()
 
     def _ask(self) -> bytes:
-        """Waits for standard input, and serves commands meanwhile."""
-        arrival = time.monotonic()
+        """Waits for standard input, and serves commands meanwhile. Pause stops at the call."""
+        machine, time_left = self._real, self._deadline - time.monotonic()
+        if machine:
+            machine.update_tallies()
+        self._is_reading = True
         self._send(records.WantsInput())
-        while not isinstance(command := self._inbox.recv(), records.GiveInput):
-            self._serve(command, None)
-        self._send(Reply())
-        self._deadline += time.monotonic() - arrival
-        if self._real:
-            self._arm(self._real)
-        return command.content
+        while self._is_reading:
+            self._serve(self._inbox.recv(), None)
+            if self._is_pausing and machine and any(machine.moments()):
+                self._at_frontier(machine, _PAUSE)
+        self._deadline = time.monotonic() + time_left
+        if machine:
+            self._arm(machine)
+        return self._input
 
     def _begin(self, machine: Machine) -> None:
         self._real = machine
         self._arm(machine)
 
-    def _at_frontier(self, machine: Machine, fault: Stopped | None = None) -> None:
+    def _at_frontier(self, machine: Machine, stop: Stopped | None = None) -> None:
+        """Visits the real run where it is. With `stop`, it stops there in any case."""
         arrival = time.monotonic()
-        if arrival > self._deadline and not fault:
+        if arrival > self._deadline and not stop:
             raise _OutOfTime
         self._frontier = machine.now().time
         while True:
             try:
-                has_stopped = self._visit(machine, fault)
+                has_stopped = self._visit(machine, stop)
                 break
             except _Rewind as rewind:
                 self._go_back(rewind)
+                stop = None if stop is _PAUSE else stop  # a fault is met again
                 self._deadline += time.monotonic() - arrival
                 arrival = time.monotonic()
         if has_stopped:
@@ -171,13 +180,13 @@ class _Session:
             raise _CaughtUp
         self._visit(machine, None)
 
-    def _visit(self, machine: Machine, fault: Stopped | None) -> bool:
+    def _visit(self, machine: Machine, stop: Stopped | None) -> bool:
         """Stops if there is a reason, serves commands meanwhile, and returns whether it stopped.
 
         Raises _Rewind.
         """
         now = machine.now()
-        stop = fault or self._reason_to_stop(machine, now)
+        stop = stop or self._reason_to_stop(machine, now)
         if stop:
             self._is_pausing = False
             self._send(stop)
@@ -205,7 +214,7 @@ class _Session:
             goal.passing = now
         while not self._is_pausing and self._inbox.poll():
             self._serve(self._inbox.recv(), None)
-        return Stopped(Reason.PAUSE) if self._is_pausing else None
+        return _PAUSE if self._is_pausing else None
 
     def _arm(self, machine: Machine) -> None:
         goal = self._goal
@@ -236,7 +245,9 @@ class _Session:
             case records.Pause():
                 self._is_pausing = True
                 return None
-            case records.GiveInput():  # for which nothing waits
+            case records.GiveInput(content):
+                if self._is_reading:
+                    self._is_reading, self._input = False, content
                 return None
             case records.SetBreakpoints(source, positions):
                 found = [

@@ -17,13 +17,18 @@ from wat_lsp.syntax.edits import apply_edits
 from wat_lsp.syntax.tree import HEAD, LIST, Node, all_nodes, read_nodes
 from wat_lsp.text.keywords import CATCH_CLAUSES
 from wat_lsp.text.scanner import Token
-from wat_lsp.wasm.instructions import Imm
+from wat_lsp.wasm import ops
+from wat_lsp.wasm.instructions import Imm, Op
 from wat_lsp.wasm.module import Memory, Module, Table
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.spelling import name_or_index
 from wat_lsp.wasm.types import I32, I64, ValType
 
 _IMMEDIATE_COUNTS: Final = {Imm.NONE: 0, Imm.SELECT: 0, Imm.CAST: 0, Imm.TYPE: 1, Imm.FIELD: 2}
+_OPERATORS: Final = {
+    "==": "eq", "!=": "ne", "<": "lt_s", "<=": "le_s", ">": "gt_s", ">=": "ge_s",
+    "+": "add", "-": "sub", "*": "mul", "/": "div_s", "%": "rem_s", "&&": "and", "||": "or",
+}  # fmt: skip
 _VALUES: Final = (Token.ID, Token.NUMBER)
 _VARIABLE: Final = re.compile(r"\s*(\()?\s*(local|global)\.get\s+(\S+?|\$\".*\")\s*(?(1)\))\s*")
 _NUMBER: Final = re.compile(r"[0-9][0-9a-fA-Fx_]*")
@@ -42,7 +47,7 @@ class Names:
         self._memories = {one.spell(at): at for at, one in enumerate(module.memories)}
 
     def expand(self, text: str) -> str:
-        """Returns an expression as plain wat. Raises Refused."""
+        """Returns an expression as plain wat. Raises Refused, also for one that writes or calls."""
         errors: list[Diagnostic] = []
         root = Node(LIST, 0, len(text))
         root.children = read_nodes(text, errors=errors)
@@ -51,6 +56,11 @@ class Names:
             raise Refused(errors[0].message)
         if any(node.kind == Token.CLOSE or not node.closed for node in nodes):
             raise Refused("a parenthesis of this expression has no partner")
+        for node in nodes:
+            if (op := node.op) and op.writes and not is_load(op):
+                raise Refused(f"an expression may only read, so it cannot have {quote(op.name)}")
+            if not node.children and (name := _OPERATORS.get(text[node.start : node.end])):
+                raise Refused(f"an expression is wat, with no operators: write `i32.{name} A B`")
         first = root.children[0] if nodes else root
         if first.kind == Token.KEYWORD and _takes_operands(first):
             return self.expand(f"({text}\n)")
@@ -122,6 +132,10 @@ class Names:
             }
             if self._getter(last) or words[-1].kind == Token.NUMBER or last not in types:
                 yield self._address(text, words[-1], types.get(named[0] if named else "0", I32))
+        elif op.opens or op is ops.ELSE:
+            for word in words:
+                if op is ops.ELSE or word is not head.children[1]:  # which is the label
+                    yield self._operand(text, word, I32)
         elif op.imm in _IMMEDIATE_COUNTS:
             params: Sequence[ValType] = op.signature.params if op.signature else ()
             for at, word in enumerate(words[_IMMEDIATE_COUNTS[op.imm] :]):
@@ -148,6 +162,11 @@ class Names:
 
     def _getter(self, name: str) -> str:
         return "local.get" if name in self.locals else "global.get" if name in self._globals else ""
+
+
+def is_load(op: Op) -> bool:
+    """Returns whether an instruction reads memory at an address, and takes no other operand."""
+    return bool(op.width) and op.notation.startswith("addr >")
 
 
 def _takes_operands(word: Node) -> bool:

@@ -23,7 +23,9 @@ from wat_lsp.wasm.types import EMPTY
 
 WOULD_TRAP: Final = 2  # what a condition gives besides 0 and 1
 NEVER: Final = 1 << 63  # as a tally's `wanted`
+# A row has its instance at 0, key 4, tally's address 8, condition's index 12, start 16 and end 24.
 _ROW: Final = struct.Struct("<iiIIQQ")
+# A tally has hits at 0, wanted 8, latest 16, until 24, due 32, writer 40 and writer_site 44.
 _TALLY: Final = struct.Struct("<QQQQQII")
 _END: Final = struct.Struct("<Q")  # of the rows, which follow it. The tallies come after them.
 _MODULE: Final = f"""
@@ -32,6 +34,7 @@ _MODULE: Final = f"""
 (memory $rows (export "rows") 1)
 (table $conditions (export "conditions") 1 funcref)
 
+;; Calls the host if `$stops`, or if a row is let through.
 (func (export "visit") (param $frame i32) (param $site i32) (param $time i64) (param $stops i32)
   (local $row i32)
   (i32.store offset={layout.WAS_WRITTEN} (i32.const 0) (i32.const 0))
@@ -50,10 +53,14 @@ _MODULE: Final = f"""
         (br $next))))
   (if (local.get $stops) (then (call $stop))))
 
+;; Stands for a condition that cannot be read yet.
+(func (export "fail") (param i32) (result i32) (i32.const {WOULD_TRAP}))
+
 (func $is_about (param $row i32) (param $key i32) (param $instance i32) (result i32)
   (i32.and (i32.eq (i32.load $rows (local.get $row)) (local.get $instance))
     (i32.eq (i32.load $rows offset=4 (local.get $row)) (local.get $key))))
 
+;; Returns whether the host has to see a hit. If not, it counts one whose condition holds.
 (func $lets_through (param $row i32) (param $frame i32) (param $time i64) (result i32)
   (local $tally i32) (local $condition i32) (local $verdict i32) (local $hits i64)
   (local.set $tally (i32.load $rows offset=8 (local.get $row)))
@@ -110,7 +117,7 @@ _MODULE: Final = f"""
 
 @dataclass(eq=False)
 class Tally:
-    """What is known of one breakpoint's hits. The module above has the offsets of the members."""
+    """What is known of one breakpoint's hits. Its members are in the order of `_TALLY`."""
 
     hits: int = 0
     wanted: int = 0  # the next hit to let through, or 0 for every one, also in the past
@@ -137,7 +144,7 @@ class Sieve:
         self._store = store
         imports = [shadow, binding.new_function(store, EMPTY, stop)]
         exports = binding.instantiate(store, _compile(store.engine), imports)
-        self.visit, self.wrote = exports["visit"], exports["wrote"]
+        self.visit, self.wrote, self.fail = exports["visit"], exports["wrote"], exports["fail"]
         rows, conditions = exports["rows"], exports["conditions"]
         assert isinstance(rows, wasmtime.Memory) and isinstance(conditions, wasmtime.Table)
         self._rows, self._conditions = rows, conditions

@@ -95,17 +95,21 @@ class ScriptUnits:
         """Returns the files that a command is, names or imports from, ahead of its run."""
         if command.target and command.target.is_file:
             command = command.target
-        module = command.module
-        if module is None or not command.instantiates or command.errors:
+        if command.module is None or not command.instantiates or command.errors:
             return []
         if command is self._script.tested:
             return self.of_tested()
         if command.is_file:
             return self.of_file(command.name, command) or []
-        names = dict.fromkeys(entry.module for entry in module.module.imports)
+        return [unit for units in self.imported_files(command).values() for unit in units]
+
+    def imported_files(self, command: Command) -> dict[str, list[Unit]]:
+        """Returns `of_file` for each name by which a command's own module imports from a file."""
+        assert command.module is not None
+        names = dict.fromkeys(entry.module for entry in command.module.module.imports)
         given = self._given_to(command) if names else {}
-        files = [self.of_file(name, command) for name in names if name not in given]
-        return [unit for units in files for unit in units or ()]
+        files = {name: self.of_file(name, command) for name in names if name not in given}
+        return {name: units for name, units in files.items() if units}
 
     def _linked(self) -> Program:
         if self._program is None:  # a script that needs no file reads no preloaded one
