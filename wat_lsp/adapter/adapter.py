@@ -65,7 +65,7 @@ class Adapter:
         self._numbering = Numbering()
         self._launch: Launch | None = None
         self._launching: Call | None = None  # until the program is compiled
-        self._early: list[Call] = []  # what came meanwhile
+        self._early: list[Call] = []  # the requests that came meanwhile
         self._uses_uris = False
         self._translator: Translator | None = None
         self._program: Child | None = None
@@ -159,7 +159,7 @@ class Adapter:
             case Stopped() if self._launch.never_stops:
                 self._send(None, Exchange(Resume(Motion.CONTINUE)))
             case Stopped(reason, message):
-                if reason is not Reason.FAULT:  # of which the end of the run tells
+                if reason is not Reason.FAULT:  # a fault is printed when the run ends
                     self._say("console", message and f"{message}\n")
                 why = {"description": message, "text": message} if message else {}
                 stop = {"reason": _REASONS[reason], "threadId": _THREAD, "allThreadsStopped": True}

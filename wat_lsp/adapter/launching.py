@@ -29,10 +29,12 @@ _LARGEST_LIMIT: Final = 10**18
 
 @dataclass(frozen=True)
 class Launch:
+    """What to run, and how to move through it."""
+
     request: Request
     first_motion: Motion
     steps_by_line: bool  # unless a step says otherwise
-    never_stops: bool
+    never_stops: bool  # `noDebug`
 
 
 def read_launch(arguments: Arguments, load: Load, uses_uris: bool) -> Launch:

@@ -38,12 +38,16 @@ class Numbering(NamedTuple):
 
 
 class Exchange(NamedTuple):
+    """A command for the program's process, and how its reply becomes the body of a response."""
+
     command: records.Command
     body: Callable[[Any], Json] = lambda reply: {}
-    refused: Callable[[Refused], Json] | None = None  # if the protocol takes that for no error
+    refused: Callable[[Refused], Json] | None = None  # where a refusal is a body, and no error
 
 
 class Translator:
+    """Turns requests into commands, in the lines and columns of the text that runs."""
+
     def __init__(self, launch: Launch, sources: Sources, numbering: Numbering) -> None:
         self._launch = launch
         self._numbering = numbering

@@ -61,6 +61,8 @@ def read_call(text: str | None) -> Call | None:
 
 
 class Wire:
+    """Numbers and sends the adapter's responses and events."""
+
     def __init__(self, send: Callable[[bytes], None]) -> None:
         self._send = send
         self._numbers = itertools.count(1)

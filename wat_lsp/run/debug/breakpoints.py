@@ -41,6 +41,7 @@ class Search:
                 self.triggers += [trigger._replace(tally=tally) for trigger in one.triggers]
 
     def latest(self) -> Hit | None:
+        """Returns the last hit that has been found so far."""
         hits = [
             Hit(tally.latest - 1, Stopped(one.reason, f"this writes {one.watched.name}"))
             if one.watched
@@ -65,6 +66,7 @@ class Breakpoints:
 
     @property
     def stops_at_start(self) -> bool:
+        """Whether a breakpoint is on the debugged assertion itself."""
         return any(self._at_start.values())
 
     def replace(

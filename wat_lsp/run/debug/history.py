@@ -9,9 +9,9 @@ from wat_lsp.run.debug.debuggee import Debuggee
 from wat_lsp.run.debug.machine import Machine
 from wat_lsp.run.debug.stepped import Moment
 
-BEGINNING: Final = 1
-_WINDOW: Final = 64  # instructions
-_RECENT: Final = 1 << 20  # likewise
+BEGINNING: Final = 1  # the time of the first instruction
+_WINDOW: Final = 64  # the instructions that one replay looks at for a step back
+_RECENT: Final = 1 << 20  # the instructions that are searched first for a hit
 
 
 class _Seen(Exception):

@@ -1,7 +1,7 @@
 """Rewrites a module so that it copies its state to a shadow, and decides by itself when to stop.
 
-Everything is appended, so no index changes. Each straight run of code
-advances the clock and looks for a reason to stop once; each instruction then tests only a local.
+Everything is appended, so no index changes. Each straight run of code advances the clock and looks
+for a reason to stop once; each instruction then tests only a local.
 """
 
 from collections.abc import Collection
@@ -20,6 +20,8 @@ from wat_lsp.wasm.types import I32, ValType
 
 @dataclass(frozen=True)
 class Instrumented:
+    """A module, and the copy of it that can be stepped through."""
+
     original: Module
     module: Module
     sites: list[StopSite]

@@ -65,7 +65,9 @@ class StackFrame:
     place: TextRange
 
 
-UNMADE: Final = -1  # as a Watched's instances: that of the module with the program's memory
+# Stands for a Watched's instances if it is named while the program is not stopped. It means that of
+# `Debuggee.with_memory`, which may not exist yet.
+UNMADE: Final = -1
 
 
 class Watched(NamedTuple):
@@ -91,6 +93,8 @@ class Group:
 
 @dataclass(frozen=True)
 class Variable:
+    """A value as a client shows it."""
+
     name: str
     value: str
     type: str = ""
@@ -102,13 +106,15 @@ class Variable:
 
 @dataclass(frozen=True)
 class Resume:
+    """Starts the program, or moves it on from a stop."""
+
     motion: Motion
     by_line: bool = False
 
 
 @dataclass(frozen=True)
 class Pause:
-    pass
+    """Asks a running program to stop. Its Reply comes before the Stopped."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +181,8 @@ class GetScopes:
 
 @dataclass(frozen=True)
 class GetVariables:
+    """Gives the Variables under a Group or another Variable."""
+
     handle: int
     start: int = 0
     count: int | None = None
@@ -199,7 +207,7 @@ class GetWatched:
 
 @dataclass(frozen=True)
 class GetWatchedAddress:
-    """Gives the same for bytes of a first memory. The program need not be stopped, or begun."""
+    """Gives what GetWatched does, for bytes of a first memory, even before the program begins."""
 
     start: int
     length: int
@@ -238,5 +246,7 @@ class WantsInput:
 
 @dataclass(frozen=True)
 class Stopped:
+    """The notice that the program has stopped, and takes Questions until the next Resume."""
+
     reason: Reason
     message: str = ""

@@ -32,7 +32,7 @@ class Breakpoint:
         self.watched = place if isinstance(place, Watched) else None
         self.chosen: list[int] = []  # the times of the hits at which the hit count has stopped
         self._wanted = _hit_numbers(rule.hit_count)
-        self.counts = bool(rule.hit_count or rule.message)
+        self.counts = bool(rule.hit_count or rule.message)  # so no hit may be taken twice
         self.tally = Tally(wanted=self._next_wanted(0) if self.counts else 0)
         if isinstance(place, Watched):
             assert scope is not None
@@ -70,8 +70,8 @@ class Breakpoint:
     def _trigger(
         self, place: Spot | Watched, scope: SteppedModule, function: int | None
     ) -> Trigger:
-        text, compile = self.rule.condition, scope.declarations.expression
-        condition = compile(function, text, is_condition=True) if text else None
+        text, declarations = self.rule.condition, scope.declarations
+        condition = declarations.expression(function, text, is_condition=True) if text else None
         return Trigger(place, self.tally, condition, scope)
 
 

@@ -25,7 +25,7 @@ _MOST_CHEAP_GLOBALS: Final = 200
 
 
 class Scope:
-    """An instance, and one of its frames unless `moment` is None.
+    """Reads an instance, and one of its frames unless `moment` is None.
 
     Its methods raise Refused, or one of binding.FAILURES if there is no room to read with.
     """

@@ -129,6 +129,8 @@ class Tally:
 
 
 class Row(NamedTuple):
+    """A site or an item of one instance, with the breakpoint that is on it."""
+
     instance: int
     key: int  # a site's number, or `layout.item_key`
     tally: Tally

@@ -12,7 +12,7 @@ from wat_lsp.wasm.spaces import IndexSpace, Space
 from wat_lsp.wasm.types import ANY, ARRAY, FUNC, I32, I64, STRUCT, DefType, FieldType, HeapType
 
 # The exports. Each address is a slot's.
-STATE: Final = "state {} {}"  # each of `indexed_state`, and each global
+STATE: Final = "state {} {}"  # by space and index: each of `indexed_state`, and each global
 VISIT: Final = "visit"  # hooks, for sieve.py's functions
 WROTE: Final = "wrote"
 SET_NUMBER: Final = "set number"  # (the instance's)
@@ -32,6 +32,8 @@ _SPARE_CALLS: Final = 1500
 
 @dataclass(frozen=True)
 class Support:
+    """The indices of the added functions that a module's own code calls."""
+
     enter: int  # (size, site) → the new frame
     probe: int  # (site, remaining): asks the sieve if there may be a reason to stop
     wrote: int  # (key, start, size, remaining) → whether a watchpoint is on that
