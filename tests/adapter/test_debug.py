@@ -241,8 +241,17 @@ def test_pause_and_disconnect_in_an_endless_loop(client, launch):
     client.ask("disconnect")
 
 
-def test_the_timeout_ends_a_run(client, launch):
-    launch('(func (export "_start") (loop (br 0)))', timeout=0.1)
+SPINS = '(func (export "_start") (loop (br 0)))'
+SLEEPS = """(import "wasi_snapshot_preview1" "poll_oneoff"
+    (func $poll (param i32 i32 i32 i32) (result i32)))
+  (memory (export "memory") 1) (data (i32.const 16) "\\01") (data (i32.const 29) "\\01")
+  (func (export "_start")
+    (drop (call $poll (i32.const 0) (i32.const 64) (i32.const 1) (i32.const 128))))"""
+
+
+@pytest.mark.parametrize(("text", "is_plain"), [(SPINS, False), (SPINS, True), (SLEEPS, False)])
+def test_the_timeout_ends_a_run(client, launch, text, is_plain):
+    launch(text, timeout=0.1, noDebug=is_plain)
     assert client.finish("configurationDone") == 134
     assert "timeout of 0.1 s" in client.output
 

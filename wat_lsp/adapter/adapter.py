@@ -11,16 +11,7 @@ from wat_lsp.adapter.sources import Sources
 from wat_lsp.adapter.wire import Call, Wire, read_call
 from wat_lsp.run.buffers import spell_buffer
 from wat_lsp.run.debug.launch import launch_debugger
-from wat_lsp.run.debug.records import (
-    Motion,
-    Ready,
-    Reason,
-    Refused,
-    Reply,
-    Resume,
-    Stopped,
-    WantsInput,
-)
+from wat_lsp.run.debug.records import Ready, Reason, Refused, Reply, Stopped, WantsInput
 from wat_lsp.run.records import ABORTED, CannotRun, Ending, Outcome, Output
 from wat_lsp.system.child import Child, Crashed
 
@@ -70,7 +61,7 @@ class Adapter:
         self._translator: Translator | None = None
         self._program: Child | None = None
         # Who waits for each reply, and how to word it.
-        self._waiting: deque[tuple[Call | None, Exchange]] = deque()
+        self._waiting: deque[tuple[Call, Exchange]] = deque()
 
     def receive(self, message: str | None) -> None:
         if call := read_call(message):
@@ -130,14 +121,10 @@ class Adapter:
         if self._translator is None:
             self._early.append(call)
         elif isinstance(exchange := self._translator.translate(call), Exchange):
-            self._send(call, exchange)
+            self._waiting.append((call, exchange))
+            self._program.send(exchange.command)
         else:
             self._wire.respond(call, exchange)
-
-    def _send(self, call: Call | None, exchange: Exchange) -> None:
-        assert self._program is not None
-        self._waiting.append((call, exchange))
-        self._program.send(exchange.command)
 
     def _hear(self, event: object) -> None:
         if not (self._launch and self._program):
@@ -148,16 +135,14 @@ class Adapter:
             case Reply(value):
                 call, exchange = self._waiting.popleft()
                 body = exchange.refused if isinstance(value, Refused) else exchange.body
-                if call and body is None:
+                if body is None:
                     self._wire.refuse(call, str(value))
-                elif call and body:
+                else:
                     self._wire.respond(call, body(value))
             case Output(stream, text):
                 self._say(stream, text)
             case WantsInput():
                 self._wire.event("wat-lsp/input")
-            case Stopped() if self._launch.never_stops:
-                self._send(None, Exchange(Resume(Motion.CONTINUE)))
             case Stopped(reason, message):
                 if reason is not Reason.FAULT:  # a fault is printed when the run ends
                     self._say("console", message and f"{message}\n")

@@ -80,10 +80,7 @@ def read_launch(arguments: Arguments, load: Load, uses_uris: bool) -> Launch:
         asks_for_input=bool(arguments.optional("interactive", bool)),
     )
     never_stops = bool(arguments.optional("noDebug", bool))
-    motion = _first_motion(arguments)
-    return Launch(
-        request, Motion.CONTINUE if never_stops else motion, stepping == "line", never_stops
-    )
+    return Launch(request, _first_motion(arguments), stepping == "line", never_stops)
 
 
 def _first_motion(arguments: Arguments) -> Motion:

@@ -44,7 +44,7 @@ class Debuggee(ABC):
         if request.memory_limit < _PAGE:  # for the debugger's own memories
             raise CannotRun(f"the debugger needs a cap on memory of at least {_PAGE:,} bytes")
         self.request = request
-        self._is_plain = never_stops and request.timeout is None  # a timeout is noticed at a stop
+        self._never_stops = never_stops
         self.notice: str | None = None  # for the user, before the run
         self._engine = engine
         self._write = write
@@ -108,7 +108,7 @@ class Debuggee(ABC):
         if any(instr.op is ops.TRY for body in bodies for instr in body.instrs):
             return loaded.module  # which Wasmtime refuses, and a large one minutes sooner
         stepped = self._stepped[loaded.module] = SteppedModule(self._engine, loaded, unreadable)
-        return loaded.module if self._is_plain else stepped.instrumented.module
+        return loaded.module if self._never_stops else stepped.instrumented.module
 
     def _spots(
         self, modules: Sequence[SteppedModule], line: int, column: int | None
@@ -118,7 +118,7 @@ class Debuggee(ABC):
     def _host(self, write: Write, make_wasi: MakeWasi, on_stop: Visit) -> "_Host":
         host = _Host(self._engine, self.request, write, make_wasi, self._seed)
         machine = Machine(host.store, host.common_memory, self._origins, on_stop, self._warn_once)
-        host.attach({} if self._is_plain else self._stepped, machine)
+        host.attach({} if self._never_stops else self._stepped, machine)
         return host
 
 

@@ -1,8 +1,8 @@
 """What a debugging session is told, and what it tells. All of it pickles.
 
 It first sends Ready or CannotRun. Each command then gets one Reply, in their order. Output,
-WantsInput and Stopped come between them, and an Outcome is the last. Lines and columns count from
-0, and columns in UTF-16 units.
+WantsInput and Stopped come between them, and after an Outcome its process is to be ended. Lines and
+columns count from 0, and columns in UTF-16 units.
 """
 
 from dataclasses import dataclass

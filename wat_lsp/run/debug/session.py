@@ -4,7 +4,10 @@ The real run never goes back. It waits where it is, the *frontier*, while replay
 takes over again when one of them reaches it. So nothing is done to the host twice.
 """
 
+import contextlib
+import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
@@ -66,10 +69,6 @@ class _CaughtUp(Exception):
     """A replay has reached the frontier."""
 
 
-class _OutOfTime(Exception):
-    pass
-
-
 class _Session:
     def __init__(
         self, debuggee: Debuggee, breakpoints: Breakpoints, inbox: Pipe, send: Send
@@ -85,7 +84,7 @@ class _Session:
         self._real: Machine | None = None
         self._replaying: Machine | None = None
         self._frontier = 0
-        self._deadline = float("inf")  # it moves on by the time spent at stops and in replays
+        self._deadline = math.inf  # of the timeout
 
     def run(self) -> Outcome:
         request = self._debuggee.request
@@ -96,35 +95,47 @@ class _Session:
             motion is Motion.ENTER_OR_BREAK and not self._breakpoints.triggers
         ):
             self._goal = _Goal(_ENTRY, history.BEGINNING)
-        call_every(_LISTENING_SECONDS, self._interrupt)
+        call_every(_LISTENING_SECONDS, self._tick)
         limit_process(request, _STORES)
         if request.timeout is not None:
             self._deadline = time.monotonic() + request.timeout
-        try:
-            outcome = self._debuggee.run(self._begin, self._at_frontier, self._ask)
-        except _OutOfTime:
-            return Outcome(Ending.TIMED_OUT, ABORTED, message=timed_out(request.timeout))
+        outcome = self._debuggee.run(self._begin, self._at_frontier, self._ask)
         if outcome.ending is Ending.TRAPPED and self._real and any(self._real.moments()):
             self._real.update_tallies()
             self._at_frontier(self._real, Stopped(Reason.FAULT, outcome.message))
         return outcome
 
-    def _interrupt(self) -> None:
-        if machine := self._replaying or self._real:
+    def _tick(self) -> None:
+        """Makes the program look for commands, or reports its timeout. It has a thread of its own.
+
+        The program may be where it cannot stop, as in a sleep, so the parent has to end it.
+        """
+        if time.monotonic() > self._deadline:
+            self._deadline, message = math.inf, timed_out(self._debuggee.request.timeout)
+            self._send(Outcome(Ending.TIMED_OUT, ABORTED, message=message))
+        elif machine := self._replaying or self._real:
             machine.interrupt()
+
+    @contextlib.contextmanager
+    def _untimed(self) -> Iterator[None]:
+        """Keeps the time that passes from counting towards the timeout."""
+        left, self._deadline = self._deadline - time.monotonic(), math.inf
+        try:
+            yield
+        finally:
+            self._deadline = time.monotonic() + left
 
     def _ask(self) -> bytes:
         """Waits for standard input, and serves commands meanwhile. Pause stops at the call."""
-        machine, time_left = self._real, self._deadline - time.monotonic()
-        if machine:
+        if machine := self._real:
             machine.update_tallies()
         self._is_reading = True
-        self._send(records.WantsInput())
-        while self._is_reading:
-            self._serve(self._inbox.recv(), None)
-            if self._is_pausing and machine and any(machine.moments()):
-                self._at_frontier(machine, _PAUSE)
-        self._deadline = time.monotonic() + time_left
+        with self._untimed():
+            self._send(records.WantsInput())
+            while self._is_reading:
+                self._serve(self._inbox.recv(), None)
+                if self._is_pausing and machine and any(machine.moments()):
+                    self._at_frontier(machine, _PAUSE)
         if machine:
             self._arm(machine)
         return self._input
@@ -135,21 +146,14 @@ class _Session:
 
     def _at_frontier(self, machine: Machine, stop: Stopped | None = None) -> None:
         """Visits the real run where it is. With `stop`, it stops there in any case."""
-        arrival = time.monotonic()
-        if arrival > self._deadline and not stop:
-            raise _OutOfTime
         self._frontier = machine.now().time
         while True:
             try:
-                has_stopped = self._visit(machine, stop)
-                break
+                return self._visit(machine, stop)
             except _Rewind as rewind:
-                self._go_back(rewind)
+                with self._untimed():
+                    self._go_back(rewind)
                 stop = None if stop is _PAUSE else stop  # a fault is met again
-                self._deadline += time.monotonic() - arrival
-                arrival = time.monotonic()
-        if has_stopped:
-            self._deadline += time.monotonic() - arrival
 
     def _go_back(self, rewind: _Rewind) -> None:
         """Shows the past in replays, until the user has come forward to the frontier again."""
@@ -180,24 +184,20 @@ class _Session:
             raise _CaughtUp
         self._visit(machine, None)
 
-    def _visit(self, machine: Machine, stop: Stopped | None) -> bool:
-        """Stops if there is a reason, serves commands meanwhile, and returns whether it stopped.
-
-        Raises _Rewind.
-        """
+    def _visit(self, machine: Machine, stop: Stopped | None) -> None:
+        """Stops if there is a reason, and serves commands meanwhile. Raises _Rewind."""
         now = machine.now()
         stop = stop or self._reason_to_stop(machine, now)
         if stop:
-            self._is_pausing = False
-            self._send(stop)
-            command = self._wait(Inspector(machine, self._debuggee.main))
+            with self._untimed():
+                self._send(stop)
+                command = self._wait(Inspector(machine, self._debuggee.main))
             if command.motion in (Motion.BACK, Motion.REVERSE):
                 raise _Rewind(command, now)
             frames = {Motion.INTO: EVERY_FRAME, Motion.OVER: now.frame, Motion.OUT: now.frame - 1}
             passing = now if command.by_line else None
             self._goal = _Goal(stepped=frames.get(command.motion, 0), passing=passing)
         self._arm(machine)
-        return stop is not None
 
     def _reason_to_stop(self, machine: Machine, now: Moment) -> Stopped | None:
         goal = self._goal
