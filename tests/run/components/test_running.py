@@ -211,6 +211,21 @@ def test_a_trap_leads_to_its_line_in_each_core_module(text):
     ]
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "(if (local.get 0) (then nop ‸unreachable)) (if (i32.const 0) (then unreachable))",
+        "(block (br_if 0 (i32.eqz (local.get 0))) ‸unreachable)",
+        "(i32.store (i32.const 0) (i32.add (‸i32.load (local.get 0)) (local.get 0)))",
+    ],
+)
+def test_a_trap_is_not_blamed_on_an_instruction_that_cannot_trap(code):
+    marked = f"""(component (core module $m (memory 1) (func (export "f") (param i32) {code}))
+      (core instance $i (instantiate $m))
+      (func (export "f") (param "n" s32) (canon lift (core func $i "f"))))"""
+    assert call(marked.replace("‸", ""), "f", "-4")[0].frames[0].start == marked.index("‸")
+
+
 def test_a_trap_in_a_binary_has_the_offsets_of_the_file(tmp_path):
     (tmp_path / "c.wat").write_text(MATH, "utf-8")
     assert run("build", tmp_path / "c.wat").exit_code == 0

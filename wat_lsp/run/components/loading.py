@@ -13,6 +13,7 @@ from wat_lsp.check.options import ERRORS_ONLY
 from wat_lsp.diagnostics.record import ERROR, Diagnostic
 from wat_lsp.engine.components import encode
 from wat_lsp.run import binding
+from wat_lsp.run.barriers import true_culprit
 from wat_lsp.run.binding import FailureKind
 from wat_lsp.run.components.binding import exported_functions
 from wat_lsp.run.host import Fault
@@ -27,6 +28,8 @@ from wat_lsp.workspace.document import Document
 
 # An error of a component has no code, so only its words tell these traps from others.
 _TRAP: Final = "wasm trap: "
+_UNREACHABLE: Final = "`unreachable` instruction executed"
+_OUT_OF_BOUNDS: Final = "out of bounds memory access"
 _KINDS: Final = {"call stack exhausted": FailureKind.EXHAUSTION, "interrupt": FailureKind.TIMEOUT}
 
 
@@ -69,7 +72,10 @@ class LoadedComponent:
         if kind is FailureKind.LINK_ERROR and (has_started or _TRAP in cause):
             kind = FailureKind.TRAP
         places = {raw: self._frame(raw) for raw in set(failure.frames)}
-        frames = tuple(filter(None, map(places.get, failure.frames)))
+        found = list(map(places.get, failure.frames))
+        if found and failure.message in (_UNREACHABLE, _OUT_OF_BOUNDS):
+            found[0] = self._frame(failure.frames[0], failure.message)
+        frames = tuple(filter(None, found))
         if kind is FailureKind.TRAP and not (frames or has_started):
             frames = self._overflowing_segment()
         return Fault(kind, failure.message, cause, frames)
@@ -78,8 +84,11 @@ class LoadedComponent:
     def _modules(self) -> list[StoredModule]:
         return core_binaries(self._binary, options_of(self._source))[0]
 
-    def _frame(self, raw: RawFrame) -> CallFrame | None:
-        """Returns the place of a frame. One of Wasmtime's adapters between components has none."""
+    def _frame(self, raw: RawFrame, trap: str | None = None) -> CallFrame | None:
+        """Returns the place of a frame. One of Wasmtime's adapters between components has none.
+
+        `trap` is the message of one that Wasmtime may have blamed on another instruction.
+        """
         for position, stored in enumerate(self._modules):
             funcs = stored.whole().funcs
             func = funcs[raw.function] if raw.function < len(funcs) else None
@@ -88,6 +97,8 @@ class LoadedComponent:
                 instrs = func.read_body(checked=False).instrs
                 starts = [instr.start - func.span.start for instr in instrs]
                 at = starts.index(raw.offset) if raw.offset in starts else None
+                if trap and at is not None:
+                    at = true_culprit(instrs, at, trap == _UNREACHABLE)
                 return self._place(position, raw.function, at, len(instrs))
         return None
 
