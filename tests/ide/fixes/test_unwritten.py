@@ -92,7 +92,14 @@ def test_a_name_that_resembles_just_one_other_is_a_typo():
 
 @pytest.mark.parametrize(
     ("written", "new"),
-    [("get_x_of", "get_y_of"), ("set_key", "get_key"), ("BLIT_1BPP", "BLIT_2BPP"), ("a", "A")],
+    [
+        ("get_x_of", "get_y_of"),
+        ("set_key", "get_key"),
+        ("BLIT_1BPP", "BLIT_2BPP"),
+        ("a", "A"),
+        (">=0", ">0"),
+        ("two>r", "twor>"),
+    ],
 )
 def test_a_name_that_differs_by_a_meaningful_part_is_not_written_yet(written, new):
     assert f"(func ${new}" in first_fix(f"(func ${written}) (func (call ${written}) (call ${new}))")
