@@ -29,8 +29,11 @@ class Outbox:
         with self._lock:
             self._waiting.append((stream, content))
         if not self._is_timed:
-            self._is_timed = True
-            call_every(_HOLDING_SECONDS, self._flush)
+            try:
+                call_every(_HOLDING_SECONDS, self._flush)
+                self._is_timed = True
+            except RuntimeError:  # the program has left no memory for a thread
+                self._flush()
 
     def send(self, message: object) -> None:
         """Sends the output so far, and then the message."""
