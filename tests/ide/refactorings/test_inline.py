@@ -148,9 +148,23 @@ def test_local_whose_trap_would_move_is_confirmed_as_a_whole(value, rest):
 
 
 def test_what_an_import_does_is_for_the_user_to_say():
-    action = inlining("global.get $b", f"call $host drop {READ}")
+    action = inlining("call $host", f"{READ} {READ} i32.add")
     assert action.doubtful_edits() == action.edits() != []
     assert "unless the imported functions" in action.question
+
+
+@pytest.mark.parametrize(
+    ("value", "write", "suspect"),
+    [
+        ("global.get $b", "call $host drop", "`call $host`"),
+        ("(i32.load (local.get $p))", "(i32.store (global.get $a) (i32.const 0))", "`i32.store`"),
+        ("(i32.load (i32.const 0))", "(i64.store (local.get $p) (i64.const 0))", "`i64.store`"),
+    ],
+)
+def test_whether_two_places_are_one_is_for_the_user_to_say(value, write, suspect):
+    action = inlining(value, f"{write} {READ}")
+    assert action.doubtful_edits() == action.edits() != []
+    assert f"if {suspect} writes what the value reads" in action.question
 
 
 @pytest.mark.parametrize(
@@ -162,6 +176,12 @@ def test_what_an_import_does_is_for_the_user_to_say():
             "(i32.load (i32.const 1))",
             f"(i32.store8 (i32.const 4) (local.get $p)) {READ}",
             "`i32.store8` may change",
+            True,
+        ),
+        (
+            "(i32.load offset=4 (i32.shl (local.get $p) (i32.const 2)))",
+            f"(i64.store (i32.shl (local.get $p) (i32.const 2)) (i64.const 0)) {READ}",
+            "`i64.store` may change",
             True,
         ),
         ("local.get $p if i32.const 1", f"end {READ}", "a read of this value may also", True),

@@ -8,7 +8,7 @@ from typing import Final
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.ide.rewriting.action import INLINE_LOCAL, Action, Doubtful, Refusal
-from wat_lsp.ide.rewriting.effects import ModuleEffects, branches_out
+from wat_lsp.ide.rewriting.effects import ModuleEffects, access_the_same, branches_out
 from wat_lsp.ide.rewriting.fields import renumber
 from wat_lsp.ide.rewriting.locals import declaration_of
 from wat_lsp.ide.rewriting.site import Site
@@ -25,7 +25,8 @@ from wat_lsp.wasm.spaces import Space
 
 # In instructions. Editors list actions at every move of the cursor.
 _MOST_JUDGED_WHEN_LISTED: Final = 1_000
-_MOVES_A_TRAP: Final = "may change whether or when the program traps"
+_MOVES_A_TRAP: Final = "This may change whether or when the program traps."
+_MAY_BE_CHANGED: Final = "This changes the program if {} writes what the value reads."
 _TRUSTS_IMPORTS: Final = (
     "This changes the program unless the imported functions that run here only compute a value."
 )
@@ -120,7 +121,7 @@ class _Inlining:
         if any(read in value.positions for read in self.reads):
             raise Refusal("the value is made from its own last value")
         # To read callees takes too long for a menu.
-        self._require_unchanged([at for at in value.positions if not instrs[at].op.calls], False)
+        self._suspects([at for at in value.positions if not instrs[at].op.calls], False)
         return value
 
     @cached_property
@@ -151,15 +152,24 @@ class _Inlining:
         return with_locals_set(site.analysis, patch.edits, code.locals), question
 
     def _doubt(self, value: Stretch) -> str:
+        """Returns what the user has to judge, which is nothing if the change is surely right."""
         try:
-            return "" if self._require_movable(value) else f"This {_MOVES_A_TRAP}. {_ANYWAY}"
+            doubts = self._doubts(value)
         except Refusal:
             self.effects = ModuleEffects(self.site.analysis, trusts_imports=True)
-        also = "" if self._require_movable(value) else f" It also {_MOVES_A_TRAP}."
-        return f"{_TRUSTS_IMPORTS}{also} {_ANYWAY}"
+            doubts = [_TRUSTS_IMPORTS, *self._doubts(value)]
+        return " ".join([*doubts, _ANYWAY]) if doubts else ""
+
+    def _doubts(self, value: Stretch) -> list[str]:
+        suspects = [self.code.describe(at) for at in self._suspects(value.positions, True)]
+        doubts = [] if self._require_movable(value) else [_MOVES_A_TRAP]
+        if suspects:
+            others = ", or other code on the way," if len(suspects) > 1 else ""
+            doubts.insert(0, _MAY_BE_CHANGED.format(suspects[0] + others))
+        return doubts
 
     def _require_movable(self, value: Stretch) -> bool:
-        """Refuses unless the value is the same at each read, and its effects happen as they did.
+        """Refuses unless the value's effects happen as they did.
 
         Returns whether that also holds for a run that traps.
         """
@@ -174,7 +184,6 @@ class _Inlining:
         has_effect = bool(effects.writes or effects.leaves)
         if len(reads) + is_tee > 1 and (has_effect or effects.allocates):
             raise Refusal("the value has an effect, which would then happen more than once")
-        self._require_unchanged(value.positions, True)
         if is_tee:
             return True
         around = code.around(reads[0])
@@ -190,15 +199,26 @@ class _Inlining:
             raise Refusal("the value has an effect, which would then happen in another order")
         return effects.are_none or (runs_once and effects.commute_with(between))
 
-    def _require_unchanged(self, value: Collection[int], with_calls: bool) -> None:
-        """Refuses if something between the write and a read may write what the value reads."""
+    def _suspects(self, value: Collection[int], with_calls: bool) -> list[int]:
+        """Returns what may write, on the way to a read, what the value reads.
+
+        Refuses if the code shows that one of them does.
+        """
         code = self.code
         effects = self.effects.of(code, value)
+        loads = [at for at in value if code.instrs[at].op.reads and not code.instrs[at].op.calls]
+        suspects: list[int] = []
         for at in self.on_the_way if effects.reads else []:
             op = code.instrs[at].op
-            is_judged = op.writes and (with_calls or not op.calls)
-            if is_judged and self.effects.of(code, [at]).change(effects):
+            if not op.writes or (op.calls and not with_calls):
+                continue
+            own = self.effects.of(code, [at])
+            if not own.change(effects):
+                continue
+            if own.plainly_change(effects) or any(access_the_same(code, at, one) for one in loads):
                 raise Refusal(f"{code.describe(at)} may change what the value is made from")
+            suspects.append(at)
+        return suspects
 
 
 def _fitted(value: Stretch, text: str, read: int) -> str:

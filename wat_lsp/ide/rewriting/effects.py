@@ -11,9 +11,11 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Final, NamedTuple
 
 from wat_lsp.analysis.module_analysis import Analysis
+from wat_lsp.binary.encoder import is_same
 from wat_lsp.check.constant_operands import operand_source
 from wat_lsp.ide.rewriting.soundness import why_unknown
 from wat_lsp.syntax.code import Code
+from wat_lsp.syntax.stretch import expression_ending
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.instructions import Imm, State
@@ -52,6 +54,10 @@ class Effects:
     def change(self, other: Effects) -> bool:
         """Returns whether these may write what the others read."""
         return _overlap(self.writes, other.reads)
+
+    def plainly_change(self, other: Effects) -> bool:
+        """Returns whether these write a local, global or constant address that the others read."""
+        return _overlap(filter(_is_known, self.writes), list(filter(_is_known, other.reads)))
 
     def commute_with(self, other: Effects) -> bool:
         """Returns whether it makes no difference which of the two runs first."""
@@ -189,6 +195,33 @@ def branches_out(code: Code, position: int, positions: Collection[int]) -> bool:
     around = code.around(code.openers[position] if instr.op.closes else position)
     targets = (around[depth] for depth in instr.labels())
     return any(at not in positions or code.closers[at] not in positions for at in targets)
+
+
+def access_the_same(code: Code, write: int, read: int) -> bool:
+    """Returns whether a store and a load name their place in the same words."""
+    store, load = code.instrs[write], code.instrs[read]
+    if store.op.calls or not store.op.writes & load.op.reads or store.index != load.index:
+        return False
+    if store.op.width and load.op.width:
+        is_apart = not -store.op.width < store.value - load.value < load.op.width
+    else:
+        is_apart = store.extra != load.extra
+    place = _operands(code, read)
+    written = _operands(code, write)[: len(place)]
+    return not is_apart and len(written) == len(place) and all(map(is_same, written, place))
+
+
+def _operands(code: Code, position: int) -> list[Instr]:
+    """Returns the code of an instruction's operands, as far back as each is one expression."""
+    first = position
+    for _ in code.pops(position):
+        operand = expression_ending(code, first - 1)
+        first = operand.first if operand else first
+    return code.instrs[first:position]
+
+
+def _is_known(place: _Place) -> bool:
+    return place.start >= 0 and place.parts != State.OBJECTS
 
 
 def _overlap(some: Iterable[_Place], others: Collection[_Place]) -> bool:
