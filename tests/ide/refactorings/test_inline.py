@@ -224,5 +224,5 @@ def test_comment_inside_an_argument_stays_once():
 
 
 def test_annotated_function_stays():
-    found = offered("(func ‸$f (@host) nop) (func call $f)")
-    assert found["Inline every call of `$f`"] == "(func $f (@host) nop) (func nop)"
+    found = offered("(func (@host) ‸$f nop) (func call $f)")
+    assert found["Inline every call of `$f`"] == "(func (@host) $f nop) (func nop)"
