@@ -10,7 +10,6 @@ from wat_lsp.optimizer.sharing.outline import outline
 _USUAL: Final = (2, 12)
 _LEVELS: Final = [(0, 0), (1, 4), _USUAL, (8, 40)]
 _MOST_SEARCHED: Final = 5_000  # instructions
-_GZIP_WEIGHT: Final = 2  # a gzipped module has about half the bytes
 _FUNCTION_BYTES: Final = 3  # its length and type index, and a share of its type
 # A second search for repeats saves about a tenth of what the first did. A large module gets it if
 # the first left less than this share of its code.
@@ -48,7 +47,8 @@ def _code_size(program: Program) -> int:
 
 
 def _weigh(program: Program) -> int:
+    """Returns a figure in which one percent after gzip counts as much as two before it."""
     bodies = [code.written.data for code in program.functions.values()]
     entries = _FUNCTION_BYTES * len(bodies)
     gzipped = len(zlib.compress(b"".join(bodies))) + entries
-    return _code_size(program) + entries + _GZIP_WEIGHT * gzipped
+    return (_code_size(program) + entries) * gzipped * gzipped
