@@ -90,6 +90,11 @@ def test_a_skipped_pass_leaves_its_work_undone():
     assert "0x8" not in output("mir", "-O", "--skip-pass", "number-values")
 
 
+@pytest.mark.parametrize("name", ["outline-repeats", "merge-similar-functions", "pass-callees"])
+def test_the_passes_that_share_code_can_be_skipped(name):
+    assert "(func" in output("stackir", "-O", "--skip-pass", name)
+
+
 def test_any_pass_can_be_left_out():
     for name in build_passes():
         assert f"pass {name}:" not in output("stackir", "--passes", "--skip-pass", name)

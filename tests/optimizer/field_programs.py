@@ -1,4 +1,7 @@
-"""Random programs whose structs have fields that are constant, unread or always of one type."""
+"""Random programs whose structs have fields that are constant, unread or always of one type.
+
+One function has a twin that differs only in a callee.
+"""
 
 import random
 
@@ -13,6 +16,8 @@ _ITEMS = """(import "host" "log" (func $log (param i32)))
   (func $twice (type $unary) (i32.shl (local.get 0) (i32.const 1)))
   (func $less (type $unary) (i32.sub (local.get 0) (i32.const 1))) (elem declare func $twice $less)
   (func $noisy (param i32) (result i32) (call $log (local.get 0)) (local.get 0))
+  (func $echo (param i32) (result i32) (call $log (global.get $one)) (i32.clz (local.get 0)))
+  (export "noisy" (func $noisy)) (export "echo" (func $echo))
   (global $leaf (ref $leaf) (struct.new $leaf (i32.const 8)))"""
 
 
@@ -43,6 +48,7 @@ class _Writer:
               (local.set $x {self.made()}) {" ".join(self.statement() for _ in range(6))})"""
             for index in range(3)
         ]
+        functions.append(functions[0].replace('"f0"', '"twin"').replace("$noisy", "$echo"))
         return f"""(module {_TYPES} {_ITEMS}
           (global $kept (mut {held}) {self.pick([made, made, "(ref.null $a)"])})
           (global $count (mut i32) (i32.const 0))

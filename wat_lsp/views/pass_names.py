@@ -8,12 +8,15 @@ from wat_lsp.diagnostics.suggest import did_you_mean, near_names
 from wat_lsp.stackir.generate import SKIPPABLE
 from wat_lsp.views.refusals import NoSubject
 
-_PASS_PACKAGES: Final = ("wat_lsp.optimizer.passes.", "wat_lsp.optimizer.module_passes.")
+_PASS_PACKAGES: Final = tuple(
+    f"wat_lsp.optimizer.{name}." for name in ("passes", "module_passes", "sharing")
+)
 # Without these, later passes would go wrong or the module would be invalid.
 _NEEDED: Final = frozenset([
     "remove-dead-code", "mend-initialization", "remove-unused", "renumber", "update-customs",
     "pack-elems", "stack-ir-dead-code", "undone",
 ])  # fmt: skip
+_NOT_PASSES: Final = frozenset(["may-have-padding"])
 
 
 def pass_names(is_mir: bool) -> list[str]:
@@ -33,7 +36,7 @@ def build_passes() -> list[str]:
         for one in imported
         if isroutine(one) and str(one.__module__).startswith(_PASS_PACKAGES)
     }
-    return [*sorted(names - _NEEDED), *SKIPPABLE]
+    return [*sorted(names - _NEEDED - _NOT_PASSES), *SKIPPABLE]
 
 
 def skipped_passes(names: Iterable[str], is_mir: bool = False) -> frozenset[str]:

@@ -29,12 +29,14 @@ from wat_lsp.optimizer.program import Program, constant_expressions
 from wat_lsp.optimizer.tree import build_tree, discard, flatten
 from wat_lsp.wasm.instructions import OPS, Imm
 from wat_lsp.wasm.module import Module
-from wat_lsp.wasm.ops import REF_AS_NON_NULL, STRUCT_NEW
+from wat_lsp.wasm.ops import REF_AS_NON_NULL, STRUCT_NEW, STRUCT_NEW_DEFAULT
 from wat_lsp.wasm.subtyping import equivalent
 from wat_lsp.wasm.types import STRUCT, UNKNOWN, DefType, FieldType, ValType
 
 FIELDS: Final = "constant and unread fields"
-_USES: Final = mask_of(STRUCT_NEW, *[op for op in OPS.values() if op.imm == Imm.FIELD])
+_USES: Final = mask_of(
+    STRUCT_NEW, STRUCT_NEW_DEFAULT, *[op for op in OPS.values() if op.imm == Imm.FIELD]
+)
 _TYPE_TESTS: Final = mask_of(
     *[op for op in OPS.values() if op.imm in (Imm.CAST, Imm.BRANCH_CAST, Imm.INDIRECT)]
 )
@@ -60,7 +62,10 @@ def simplify_fields(program: Program) -> bool:
     for definition in private:
         for index in range(len(definition.fields)):
             members.setdefault(field_holder(definition, index), []).append(definition)
-    flows = find_flows(program) if members else {}
+    if not members:
+        return False
+    makers = [each for each in constant_expressions(module) if any(i.op.allocates for i in each)]
+    flows = find_flows(program, program.having(_USES), makers)
     changes: dict[Holder, _Change] = {}
     for holder, definitions in members.items():
         change = _choose(module, definitions, holder[1], flows.get(holder, Flow()))
@@ -70,11 +75,10 @@ def simplify_fields(program: Program) -> bool:
     if not changes:
         return False
     program.rewrite(program.having(_USES), partial(_rewrite_function, program, changes), FIELDS)
-    for expression in constant_expressions(module):
-        if any(instr.op is STRUCT_NEW for instr in expression):
-            function = lift_expression(expression)
-            _rewrite(program.context, changes, function, is_constant=True)
-            expression[:] = lower(function).instrs
+    for expression in makers:
+        function = lift_expression(expression)
+        _rewrite(program.context, changes, function, is_constant=True)
+        expression[:] = lower(function).instrs
     _redefine(program, _new_fields(private, changes))
     return True
 

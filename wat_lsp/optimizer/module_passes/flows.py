@@ -1,6 +1,6 @@
 """What goes into each field, global and result, and how it is checked when it comes out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Final
@@ -15,7 +15,7 @@ from wat_lsp.optimizer.node import POP, CodeNode, Function
 from wat_lsp.optimizer.packing import numbered_type, type_number
 from wat_lsp.optimizer.passes.dead_code import remove_dead_code
 from wat_lsp.optimizer.passes.references import REF_CAST
-from wat_lsp.optimizer.program import Program, constant_expressions
+from wat_lsp.optimizer.program import Program
 from wat_lsp.optimizer.tree import CodeTree, build_tree, discard, finalize, never_finishes
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import Body, Instr
@@ -64,16 +64,14 @@ class Flow:
         return bound, sum(spared) - self.cost
 
 
-def find_flows(program: Program) -> dict[Holder, Flow]:
-    """Surveys all code and constant expressions. The types must have their canonical numbers."""
+def find_flows(
+    program: Program, functions: Iterable[int], expressions: list[list[Instr]]
+) -> dict[Holder, Flow]:
+    """Surveys some functions and constant expressions, and the initial values of globals."""
     module = program.module
     check_declarations(ModuleFacts(module))  # for the effects of the expressions
-    parts = list(program.survey(program.functions, partial(_survey_function, program)).values())
-    parts += [
-        _survey(program, lift_expression(each))
-        for each in constant_expressions(module)
-        if any(instr.op.allocates for instr in each)
-    ]
+    parts = list(program.survey(functions, partial(_survey_function, program)).values())
+    parts += [_survey(program, lift_expression(each)) for each in expressions]
     flows: dict[Holder, Flow] = {}
     for part in parts:
         for holder, flow in part.items():
