@@ -1,6 +1,6 @@
 """Random programs whose structs have fields that are constant, unread or always of one type.
 
-One function has a twin that differs only in a callee.
+Two functions differ only in a callee.
 """
 
 import random
@@ -48,7 +48,12 @@ class _Writer:
               (local.set $x {self.made()}) {" ".join(self.statement() for _ in range(6))})"""
             for index in range(3)
         ]
-        functions.append(functions[0].replace('"f0"', '"twin"').replace("$noisy", "$echo"))
+        statements = " ".join(self.statement() for _ in range(20))
+        functions += [
+            f"""(func (export "with {callee}") (param $n i32) (local $x (ref null $a))
+              (local.set $n (call {callee} (local.get $n))) (local.set $x {made}) {statements})"""
+            for callee in ("$noisy", "$echo")
+        ]
         return f"""(module {_TYPES} {_ITEMS}
           (global $kept (mut {held}) {self.pick([made, made, "(ref.null $a)"])})
           (global $count (mut i32) (i32.const 0))
