@@ -9,6 +9,7 @@ from tests.support.cli import run
 TEXT = """(module
   (func $one (result i32) (i32.const 1))
   (func (export "two") (result i32) (i32.add (call $one) (call $one))))"""
+FATE = "removed: the calls that led to it became their results"
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def source(tmp_path, monkeypatch):
 def test_text(source):
     result = run("size", source)
     assert result.exit_code == 0
-    assert "  $one: inlined into function 1\n" in result.stdout
+    assert f"  $one: {FATE}\n" in result.stdout
     assert "wasm-opt" not in result.stdout
 
 
@@ -34,7 +35,7 @@ def test_json_agrees_with_build(source):
     ]  # fmt: skip
     assert entry["functions"][1] == {
         "index": 0, "name": "one", "written": 4, "stack_ir": 4, "optimized": 0, "alone": None,
-        "fate": "inlined into function 1", "retained": 4, "demangled": None, "package": None,
+        "fate": FATE, "retained": 4, "demangled": None, "package": None,
     }  # fmt: skip
     for key, flags in {"written": [], "optimized": ["-O"]}.items():
         run("build", source, *flags)
