@@ -1,6 +1,9 @@
 import pytest
 
+from tests.optimizer.behaviour import assert_same_behaviour
 from tests.optimizer.support import check, on_tree
+from tests.support.modules import build
+from wat_lsp.binary.writer import write_module
 from wat_lsp.optimizer.passes.propagate import propagate_values, reuse_values
 
 SET = "(local.set $x (i32.const 3))"
@@ -49,3 +52,30 @@ def test_propagation(before, after):
 )
 def test_reuse(before, after):
     check(on_tree(reuse_values), before, after)
+
+
+@pytest.mark.parametrize("null", ["(ref.null none)", "(global.get $nothing)"])
+@pytest.mark.parametrize(
+    "trapping",
+    [
+        "(struct.set $any 0 NULL (local.get $v)) (local.set $w (struct.get $some 0 NULL))",
+        "(struct.set $int 0 NULL (i32.const 1)) (global.set $g (struct.get $any 0 NULL))",
+        "(global.set $n (i64.add (i64.extend_i32_u (struct.get $int 0 NULL))"
+        " (i64.mul (struct.get $long 0 NULL) (struct.get $long 0 NULL))))",
+        "(global.set $n (i64.add (i64.extend_i32_u (array.get $ints NULL (i32.const 999)))"
+        " (array.get $longs NULL (i32.const 999))))",
+    ],
+)
+def test_one_null_as_objects_of_two_types(trapping, null):
+    text = f"""(module
+      (type $any (struct (field (mut anyref)))) (type $some (struct (field (mut (ref any)))))
+      (type $int (struct (field (mut i32)))) (type $long (struct (field (mut i64))))
+      (type $ints (array i32)) (type $longs (array i64))
+      (global $g (export "g") (mut anyref) (ref.null any))
+      (global $n (export "n") (mut i64) (i64.const 0))
+      (global $nothing (export "nothing") (mut nullref) (ref.null none))
+      (func (export "f") (result i32) (local $v anyref) (local $w anyref)
+        (local.set $v (global.get $g))
+        (if (i32.wrap_i64 (global.get $n)) (then {trapping.replace("NULL", null)}))
+        (ref.is_null (local.get $v))))"""
+    assert assert_same_behaviour(write_module(build(text))) > 0

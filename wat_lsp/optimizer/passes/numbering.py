@@ -42,7 +42,7 @@ from wat_lsp.wasm.ops import (
     TRY,
     TRY_TABLE,
 )
-from wat_lsp.wasm.types import ValType
+from wat_lsp.wasm.types import FieldType, ValType
 
 UNNUMBERED: Final = 0
 NOT_CONSTANT: Final = -1
@@ -100,6 +100,7 @@ class Numbering:
         self._arrivals: dict[BlockScope, list[int]] = {}
         self._known: dict[object, int] = {}
         self._targets: dict[ValType, int] = {}  # numbers for the types that are cast to
+        self._fields: dict[tuple[int, ValType | None], int] = {}  # see `_field_key`
         self._holders = [-1]
         self.constants = [NOT_CONSTANT]  # by number
         self.null = self._fresh()
@@ -199,11 +200,12 @@ class Numbering:
         if op.imm == Imm.FIELD and self._context.is_final:
             if kids[0].op is STRUCT_NEW and kids[0].flags:
                 return UNNUMBERED  # its value may be known, but another field may trap
-            mutable = named_field(node).mutable
-            return self._look_up(self._field_key(op, kids[0].number, node.source.field, mutable))
+            key = self._field_key(op, kids[0].number, node.source.field, named_field(node))
+            return self._look_up(key)
         if op in _ARRAY_READS and self._context.is_final:
             version = self._version(self._count + 1)
-            return self._look_up((op.number, kids[0].number, kids[1].number, version))
+            element = node.type if node.type.heap is None else None  # as in `_field_key`
+            return self._look_up((op.number, kids[0].number, kids[1].number, version, element))
         if (op is _REF_CAST or op is REF_AS_NON_NULL) and self._context.is_final:
             check = self._targets.setdefault(node.type, len(self._targets))
             return self._look_up(_key(op.number, kids[0].number, check, 0))
@@ -239,8 +241,15 @@ class Numbering:
         place = load.number + (access.index << 10)
         return _key(place, access.kids[0].number, access.value, self._version(self._count + 1))
 
-    def _field_key(self, op: Op, owner: int, field: int, mutable: bool) -> object:
-        return _key(op.number, owner, field, self._version(self._count + 1) if mutable else 0)
+    def _field_key(self, op: Op, owner: int, index: int, field: FieldType) -> object:
+        """Tells fields apart by their types too, since one null can stand for any two structs.
+
+        An immutable reference is the exception: a subtype may narrow it.
+        """
+        is_invariant = field.mutable or field.type.heap is None
+        identity = (index, field.type if is_invariant else None)
+        place = self._fields.setdefault(identity, len(self._fields))
+        return _key(op.number, owner, place, self._version(self._count + 1) if field.mutable else 0)
 
     def _new_struct(self, node: CodeNode) -> int:
         number = self._fresh()
@@ -248,7 +257,7 @@ class Numbering:
         assert definition is not None
         for at, kid in enumerate(node.kids):
             if kid.number:
-                key = self._field_key(STRUCT_GET, number, at, definition.fields[at].mutable)
+                key = self._field_key(STRUCT_GET, number, at, definition.fields[at])
                 self._known[key] = kid.number
         return number
 
@@ -262,7 +271,8 @@ class Numbering:
                 number
             )
         elif op is _STRUCT_SET and place:
-            self._known[self._field_key(STRUCT_GET, place, write.source.field, True)] = number
+            key = self._field_key(STRUCT_GET, place, write.source.field, named_field(write))
+            self._known[key] = number
         elif op in _LOADS and place:
             if self.constants[number] != NOT_CONSTANT:
                 for load in _LOADS[op]:
