@@ -21,6 +21,7 @@ GROUP: Final = Op("(group)", "ff", "", "… > …", "", "pure")  # its children,
 POP.number = len(OPS)
 GROUP.number = len(OPS) + 1
 ALL_OPS: Final = [*OPS.values(), POP, GROUP]
+OPERATOR_COUNT: Final = len(ALL_OPS)
 
 
 class BlockScope:

@@ -54,9 +54,6 @@ from wat_lsp.wasm.spaces import Space
 _MOST_ATTEMPTS: Final = 4
 # A module counts as optimized before unless `skim` leaves this share of its code unfinished.
 _ROUGH_SHARE: Final = 0.25
-# A second search for repeats saves about a tenth of what the first did. A large module gets it if
-# the first left less than this share of its code.
-_WORTH_A_SECOND_SEARCH: Final = 0.9
 
 
 @dataclass

@@ -16,7 +16,7 @@ from wat_lsp.binary.writer import WrittenBody
 from wat_lsp.check.context import ModuleFacts
 from wat_lsp.check.module import check_function
 from wat_lsp.optimizer.code import Code
-from wat_lsp.optimizer.node import ALL_OPS
+from wat_lsp.optimizer.node import ALL_OPS, OPERATOR_COUNT
 from wat_lsp.optimizer.uses import Use, add_type_uses, add_uses
 from wat_lsp.text.references import use_key
 from wat_lsp.wasm.code import NO_DETAIL, Body, Instr, PackedBody
@@ -26,7 +26,6 @@ from wat_lsp.wasm.ops import CALL, GLOBAL_SET, REF_FUNC
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import ABSTRACT_HEAP_TYPES, UNKNOWN, VALUE_TYPES, DefType, ValType
 
-_OPERATOR_COUNT: Final = len(ALL_OPS)
 _POSITION_BITS: Final = 64
 _FIRST_MEMORY: Final = use_key(Space.MEMORY, 0)
 _BEGINNING: Final = 40  # instructions
@@ -129,7 +128,7 @@ class _Digest:
         found: list[Use] = [
             (Space.TYPE, each.heap.index) for each in body.locals if isinstance(each.heap, DefType)
         ]
-        is_seen = [False] * _OPERATOR_COUNT
+        is_seen = [False] * OPERATOR_COUNT
         skeleton: i64 = 0
         literals: i64 = 0  # how many of the last instructions are literals
         for at, instr in enumerate(instrs):
@@ -182,12 +181,12 @@ def is_long_literal(instr: Instr) -> bool:
 
 
 def literal_key(literal: Instr) -> int:
-    return literal.value * _OPERATOR_COUNT + literal.op.number
+    return literal.value * OPERATOR_COUNT + literal.op.number
 
 
 def keyed_literal(key: int) -> Instr:
-    literal = Instr(ALL_OPS[key % _OPERATOR_COUNT])
-    literal.value = key // _OPERATOR_COUNT
+    literal = Instr(ALL_OPS[key % OPERATOR_COUNT])
+    literal.value = key // OPERATOR_COUNT
     return literal
 
 

@@ -27,7 +27,7 @@ from wat_lsp.wasm.types import FUNC, DefType, RecGroup, Signature, ValType, func
 
 # These count instructions. Counting work rather than time keeps the output the same everywhere.
 _LARGE: Final = 100_000  # from here on, a module goes without what gives little for its time
-_TRIAL_BUDGET: Final = 40_000  # that all trials together may optimize, in a module that is not
+_TRIAL_BUDGET: Final = 40_000  # that all trials together may optimize; a large module has none
 _COPYING_BUDGET: Final = 2_000_000  # that inlining without a trial may copy
 
 _Key = tuple[tuple[ValType, ...], tuple[ValType, ...]]  # a signature's parameters and results
@@ -108,6 +108,9 @@ class Program:
 
     def length(self, indices: Iterable[int]) -> int:
         return sum(self.functions[index].length for index in indices)
+
+    def exported(self, space: IndexSpace) -> set[int]:
+        return {export.index for export in self.module.exports if export.space == space}
 
     def having(self, operators: int) -> list[int]:
         """Returns the functions that have an operator of this mask."""
@@ -286,7 +289,7 @@ class Calls:
         module = program.module
         self.callers: dict[int, dict[int, int]] = {index: {} for index in program.functions}
         # Reached in some other way than by `call`, and so bound to stay as they are.
-        self.pinned = {export.index for export in module.exports if export.space == Space.FUNC}
+        self.pinned = program.exported(Space.FUNC)
         if module.start is not None:
             self.pinned.add(module.start)
         for expression in constant_expressions(module, with_declared=False):

@@ -4,7 +4,7 @@ from typing import Final
 
 from wat_lsp.optimizer.build import default_value
 from wat_lsp.optimizer.effects import is_pure
-from wat_lsp.optimizer.node import ALL_OPS, POP, CodeNode, Function
+from wat_lsp.optimizer.node import ALL_OPS, OPERATOR_COUNT, POP, CodeNode, Function
 from wat_lsp.optimizer.packing import numbered_type, type_number
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.program import Program
@@ -15,7 +15,6 @@ from wat_lsp.wasm.subtyping import least_upper_bound
 from wat_lsp.wasm.types import UNKNOWN, ValType
 
 NOT_CONSTANT: Final = -1
-_OPERATOR_COUNT: Final = len(ALL_OPS)
 
 # What is passed for one parameter: a number for its constant, the number of its type, whether it
 # can be removed, and the bytes that the calls would then lose.
@@ -57,7 +56,7 @@ def merge_sites(program: Program, callee: int, one: CallSites, other: CallSites)
 
 def constant_node(constant: int, value_type: ValType) -> CodeNode:
     """Returns the instruction that a `constant_number` stands for."""
-    op, immediate = ALL_OPS[constant % _OPERATOR_COUNT], constant // _OPERATOR_COUNT
+    op, immediate = ALL_OPS[constant % OPERATOR_COUNT], constant // OPERATOR_COUNT
     if op is REF_NULL:
         return default_value(value_type, Instr(op))
     node = CodeNode(op, Instr(op), 0, 1, value_type)
@@ -82,9 +81,9 @@ def constant_number(program: Program, node: CodeNode) -> int:
     """Returns a number that equal constants share. All nulls count as equal."""
     op = node.op
     if op is REF_FUNC or (op is GLOBAL_GET and not program.module.globals[node.index].mutable):
-        return node.index * _OPERATOR_COUNT + op.number
+        return node.index * OPERATOR_COUNT + op.number
     if op.is_literal or op is REF_NULL:
-        return node.value * _OPERATOR_COUNT + op.number
+        return node.value * OPERATOR_COUNT + op.number
     return NOT_CONSTANT
 
 

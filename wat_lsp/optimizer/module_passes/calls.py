@@ -54,7 +54,7 @@ def _fixed_slots(program: Program) -> dict[tuple[int, int], int]:
     """Returns the function at each table and slot that neither the host nor any code can change."""
     module = program.module
     unknown = {index for index, table in enumerate(module.tables) if table.imported}
-    unknown.update(export.index for export in module.exports if export.space == Space.TABLE)
+    unknown |= program.exported(Space.TABLE)
     slots: dict[tuple[int, int], int] = {}
     for elem in module.elems:
         start = elem_start(module, elem) if elem.offset is not None else None

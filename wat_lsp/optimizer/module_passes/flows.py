@@ -14,7 +14,6 @@ from wat_lsp.optimizer.module_passes.call_sites import constant_number
 from wat_lsp.optimizer.node import POP, CodeNode, Function
 from wat_lsp.optimizer.packing import numbered_type, type_number
 from wat_lsp.optimizer.passes.dead_code import remove_dead_code
-from wat_lsp.optimizer.passes.references import REF_CAST
 from wat_lsp.optimizer.program import Program
 from wat_lsp.optimizer.tree import CodeTree, build_tree, discard, finalize, never_finishes
 from wat_lsp.wasm import ops
@@ -121,7 +120,7 @@ def _survey(program: Program, function: Function) -> dict[Holder, Flow]:
             flow = flows.setdefault(source, Flow())
             flow.reads += 1
             user = function.code[node.at + 1]
-            if user.op is REF_CAST or user.op is ops.REF_AS_NON_NULL:
+            if user.op is ops.REF_CAST or user.op is ops.REF_AS_NON_NULL:
                 flow.checks.append((type_number(user.type), node_size(user)))
     discard(tree)
     return flows

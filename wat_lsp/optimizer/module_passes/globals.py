@@ -23,7 +23,7 @@ def simplify_globals(program: Program) -> bool:
     module = program.module
     reads, writes = _count_accesses(program)
     _fold_expressions(module)
-    shared = {export.index for export in module.exports if export.space == Space.GLOBAL}
+    shared = program.exported(Space.GLOBAL)
     for expression in constant_expressions(module):
         shared.update(instr.index for instr in expression if instr.op is GLOBAL_GET)
     unread: set[int] = set()

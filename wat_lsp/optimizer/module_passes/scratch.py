@@ -12,13 +12,12 @@ from wat_lsp.wasm.spaces import Space
 
 def localize_globals(program: Program) -> bool:
     module = program.module
-    exported = {export.index for export in module.exports if export.space == Space.GLOBAL}
     scratch = {
         index
         for code in program.functions.values()
         for index in code.global_sets
         if not module.globals[index].imported and module.globals[index].type.heap is None
-    } - exported
+    } - program.exported(Space.GLOBAL)
     for index in program.naming(Space.GLOBAL, scratch):
         scratch -= scratch if index in program.kept else _carrying(program, index, scratch)
     users = program.naming(Space.GLOBAL, scratch)

@@ -9,10 +9,9 @@ from wat_lsp.optimizer.cost import type_size
 from wat_lsp.optimizer.module_passes.flows import GLOBAL, RESULT, Holder, find_flows, infer_results
 from wat_lsp.optimizer.node import Function
 from wat_lsp.optimizer.passes.dead_code import remove_dead_code
-from wat_lsp.optimizer.passes.references import REF_CAST
 from wat_lsp.optimizer.pipeline import REFERENCES
 from wat_lsp.optimizer.program import Calls, Program
-from wat_lsp.wasm.ops import CALL, GLOBAL_GET, REF_AS_NON_NULL
+from wat_lsp.wasm.ops import CALL, GLOBAL_GET, REF_AS_NON_NULL, REF_CAST
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import Signature
 
@@ -52,7 +51,7 @@ def sharpen_results_and_globals(program: Program) -> bool:
 def _private_and_checked(program: Program) -> set[Holder]:
     """Returns the results and globals that are cast somewhere, and whose type may change."""
     module = program.module
-    fixed = {(GLOBAL, export.index) for export in module.exports if export.space == Space.GLOBAL}
+    fixed = {(GLOBAL, index) for index in program.exported(Space.GLOBAL)}
     fixed |= {(GLOBAL, index) for index, item in enumerate(module.globals) if item.imported}
     fixed |= {(RESULT, index) for index, func in enumerate(module.funcs) if func.imported}
     fixed |= {(RESULT, index) for index in Calls(program).pinned | program.kept}

@@ -6,10 +6,15 @@ from wat_lsp.optimizer.build import field_values, with_kids
 from wat_lsp.optimizer.effects import BRANCH, STACK, PassContext, commute, is_pure, local_bit
 from wat_lsp.optimizer.node import CodeNode
 from wat_lsp.optimizer.tree import CodeTree
-from wat_lsp.wasm.instructions import OPS
-from wat_lsp.wasm.ops import LOCAL_GET, LOCAL_SET, LOCAL_TEE, STRUCT_NEW, STRUCT_NEW_DEFAULT
+from wat_lsp.wasm.ops import (
+    LOCAL_GET,
+    LOCAL_SET,
+    LOCAL_TEE,
+    STRUCT_NEW,
+    STRUCT_NEW_DEFAULT,
+    STRUCT_SET,
+)
 
-_STRUCT_SET: Final = OPS["struct.set"]
 _SPARED: Final = 8  # by each store: its bytes, the read of its struct, and the value it replaces
 
 
@@ -20,7 +25,7 @@ def initialize_fields(tree: CodeTree) -> bool:
         for arm in construct.scope.arms:
             kept: list[CodeNode] = []
             for position, item in enumerate(arm):
-                write = _fresh_write(kept, item) if item.op is _STRUCT_SET else None
+                write = _fresh_write(kept, item) if item.op is STRUCT_SET else None
                 if write is None or not _absorb(context, write, arm, position):
                     kept.append(item)
                     continue
@@ -53,7 +58,7 @@ def _absorb(context: PassContext, write: CodeNode, arm: list[CodeNode], position
         return False
     operands = field_values(context, made)
     if made.op is STRUCT_NEW_DEFAULT:
-        stores = sum([each.op is _STRUCT_SET for each in arm[position : position + len(operands)]])
+        stores = sum([each.op is STRUCT_SET for each in arm[position : position + len(operands)]])
         if sum([each.size for each in operands]) > _SPARED * stores:
             return False
     if not is_pure(operands[field]):

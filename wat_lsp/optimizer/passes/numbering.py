@@ -34,11 +34,13 @@ from wat_lsp.wasm.ops import (
     LOCAL_GET,
     LOOP,
     REF_AS_NON_NULL,
+    REF_CAST,
     REF_IS_NULL,
     REF_NULL,
     SELECT,
     STRUCT_GET,
     STRUCT_NEW,
+    STRUCT_SET,
     TRY,
     TRY_TABLE,
 )
@@ -48,9 +50,7 @@ UNNUMBERED: Final = 0
 NOT_CONSTANT: Final = -1
 # Every label copies the state, so it is kept small. Later locals are never known.
 _TRACKED_LOCALS: Final = 400
-_STRUCT_SET: Final = OPS["struct.set"]
 _ARRAY_READS: Final = frozenset([OPS[f"array.get{sign}"] for sign in ("", "_s", "_u")])
-_REF_CAST: Final = OPS["ref.cast"]
 # For each store, the loads that read the same bytes.
 _LOADS: Final = {
     store: [
@@ -206,7 +206,7 @@ class Numbering:
             version = self._version(self._count + 1)
             element = node.type if node.type.heap is None else None  # as in `_field_key`
             return self._look_up((op.number, kids[0].number, kids[1].number, version, element))
-        if (op is _REF_CAST or op is REF_AS_NON_NULL) and self._context.is_final:
+        if (op is REF_CAST or op is REF_AS_NON_NULL) and self._context.is_final:
             check = self._targets.setdefault(node.type, len(self._targets))
             return self._look_up(_key(op.number, kids[0].number, check, 0))
         if op is SELECT and node.type.heap is None:
@@ -270,7 +270,7 @@ class Numbering:
             self._known[_key(GLOBAL_GET.number, write.index, self._version(self._count), 0)] = (
                 number
             )
-        elif op is _STRUCT_SET and place:
+        elif op is STRUCT_SET and place:
             key = self._field_key(STRUCT_GET, place, write.source.field, named_field(write))
             self._known[key] = number
         elif op in _LOADS and place:

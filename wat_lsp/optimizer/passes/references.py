@@ -12,7 +12,6 @@ from wat_lsp.wasm.instructions import OPS, Imm
 from wat_lsp.wasm.subtyping import bottom, heap_matches, least_upper_bound, matches
 from wat_lsp.wasm.types import UNKNOWN, ValType
 
-REF_CAST: Final = OPS["ref.cast"]
 _REF_EQ: Final = OPS["ref.eq"]
 # These trap if their first operand is null, before they do anything else.
 _CHECKING: Final = frozenset([
@@ -78,7 +77,7 @@ def _rewrite(context: PassContext, node: CodeNode) -> bool:
         return False
     elif is_needless_check(node, kid.type):
         node.become(kid)
-    elif op is REF_CAST and kid.op is REF_CAST and matches(node.type, kid.type):
+    elif op is ops.REF_CAST and kid.op is ops.REF_CAST and matches(node.type, kid.type):
         node.kids[0] = kid.kids[0]
     elif op is ops.ANY_CONVERT_EXTERN and kid.op is ops.EXTERN_CONVERT_ANY:
         if kid.kids[0].type is UNKNOWN:
@@ -94,7 +93,7 @@ def _rewrite(context: PassContext, node: CodeNode) -> bool:
 
 def is_needless_check(node: CodeNode, operand: ValType) -> bool:
     """Returns whether a node is a cast or null check that passes every value of this type."""
-    if node.op is REF_CAST:
+    if node.op is ops.REF_CAST:
         return matches(operand, node.source.detail.types[0])
     return node.op is ops.REF_AS_NON_NULL and not operand.nullable
 
@@ -170,5 +169,5 @@ def sharpen_locals(tree: CodeTree) -> bool:
 
 def checked_local(node: CodeNode) -> int:
     """Returns the local whose value a node casts or checks for null, or -1."""
-    is_check = node.op is REF_CAST or node.op is ops.REF_AS_NON_NULL
+    is_check = node.op is ops.REF_CAST or node.op is ops.REF_AS_NON_NULL
     return node.kids[0].index if is_check and node.kids[0].op.imm == Imm.LOCAL else -1

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from wat_lsp.binary.encoder import encode_instruction
 from wat_lsp.optimizer.cost import node_size
-from wat_lsp.optimizer.node import ALL_OPS, NO_SCOPE, CodeNode, Function
+from wat_lsp.optimizer.node import NO_SCOPE, OPERATOR_COUNT, CodeNode, Function
 from wat_lsp.optimizer.packing import type_number
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.program import Program
@@ -18,7 +18,6 @@ from wat_lsp.wasm.types import FUNC, UNKNOWN
 LONGEST: Final = 64  # instructions in a stretch that is shared; this bounds the work for each
 # The reach of an instruction that would mean something else in another function.
 IMMOVABLE: Final = 1 << 30
-_OPERATOR_COUNT: Final = len(ALL_OPS)
 _LAST_END: Final = -1  # the key of a function's own `end`
 
 # All that tells a shape from the others: the operator's number, the instruction's bytes and hint,
@@ -73,7 +72,7 @@ class _Describer:
             if op.imm == Imm.LOCAL:
                 gap = at - named_at[node.index]
                 named_at[node.index] = at
-                key = types[node.index] * _OPERATOR_COUNT + op.number
+                key = types[node.index] * OPERATOR_COUNT + op.number
                 if op is not LOCAL_GET:
                     node.at = at
                     writes.append(node)
@@ -102,14 +101,14 @@ class _Describer:
         kind = op.imm
         effect = node.source.effect
         if op.is_literal or (kind == Imm.MEMARG and not node.index):
-            return (node.value * 8 + node.source.align) * _OPERATOR_COUNT + op.number
+            return (node.value * 8 + node.source.align) * OPERATOR_COUNT + op.number
         if kind == Imm.GLOBAL or kind == Imm.FUNC:
-            return node.index * _OPERATOR_COUNT + op.number
+            return node.index * OPERATOR_COUNT + op.number
         if kind == Imm.NONE and op.signature is not None:
             return op.number
         if not effect.results and node.hint < 0:
             if (op is BR and not effect.params) or (op is BR_IF and len(effect.params) == 1):
-                return (depth - node.targets[0].depth) * _OPERATOR_COUNT + op.number
+                return (depth - node.targets[0].depth) * OPERATOR_COUNT + op.number
             is_structure = kind == Imm.BLOCK or (kind == Imm.NONE and (op.closes or op.divides))
             if is_structure and not node.scope.params and not node.scope.results:
                 return op.number
