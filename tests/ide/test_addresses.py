@@ -164,6 +164,21 @@ def test_data_is_not_moved_onto_what_code_uses():
     assert refusal == "line 3 uses address 80, where the data would go"
 
 
+def test_a_move_minds_every_byte_of_an_access():
+    def moved(code):
+        data = '(data (i32.const 8) "ab") (‸data (i32.const 10) "cd") (data (i32.const 32) "z")'
+        actions = offered(f"(memory 1) {data} (func {code})")
+        return actions["Move this segment after the last one, to 33"]
+
+    parted = "line 1 uses address 10 together with bytes that would no longer be beside it"
+    assert moved("(drop (i32.load (i32.const 8)))") == parted
+    assert moved("(memory.copy (i32.const 99) (i32.const 8) (i32.const 4))") == parted
+    overwritten = "line 1 uses address 33, where the data would go"
+    assert moved("(i64.store (i32.const 28) (i64.const 0))") == overwritten
+    assert "load16_u (i32.const 8)" in moved("(drop (i32.load16_u (i32.const 8)))")
+    assert "load (i32.const 33)" in moved("(drop (i32.load (i32.const 10)))")
+
+
 def test_lint_follows_an_edit_of_a_global():
     text = WORDS + NAMED.format(71, 7) + PRINTING_NAMED
     document = Document(text)

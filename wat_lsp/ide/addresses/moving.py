@@ -97,22 +97,23 @@ def _edits(
     analysis, memory = site.analysis, row[0].memory
     if any(f.body_start >= 0 and analysis.function(f.index).errors for f in analysis.fields):
         raise Refusal("an error may hide a use of the data: mend that first")
-    ends = {one: start + one.end - one.start for one, start in moves.items()}
+    ends = [start + one.end - one.start for one, start in moves.items()]
     size = site.module.memories[memory].initial_bytes
-    if max(ends.values(), default=0) > size:
+    if max(ends, default=0) > size:
         raise Refusal(f"the data would not fit the memory's {count(size, 'byte')}")
     edits: dict[int, Edit] = {}
     for segment, start in moves.items():
         number = _offset_of(site, segment)
         edits[number.start] = _respelled(site.text, number, start)
     touched = [*moves, *([grown] if grown else [])]
-    last = max([*ends.values(), *(one.end + 1 for one in touched)])
-    for pointer in pointers_into(analysis, memory, min(one.start for one in touched), last):
+    last = max([*ends, *(one.end + 1 for one in touched)])
+    for pointer in pointers_into(analysis, memory, 0, last):  # an earlier access may reach far
         owner = _owner(row, pointer.address)
         is_inside = owner is not None and pointer.address < owner.end
-        if pointer.is_accessed and not is_inside:
-            _require_free(site, pointer, moves, ends)
-        elif owner in moves and pointer.number.start not in edits:
+        if pointer.accessed:
+            _require_same_bytes(site, pointer, owner if is_inside else None, row, moves)
+        is_beside = pointer.accessed and not is_inside
+        if owner in moves and not is_beside and pointer.number.start not in edits:
             value = pointer.number.value + moves[owner] - owner.start
             edit = _respelled(site.text, pointer.number, value)
             edits[edit.start] = edit if pointer.is_sure else Doubtful(*edit)
@@ -130,12 +131,23 @@ def _owner(row: list[Placed], address: int) -> Placed | None:
     return owner if owner and address <= owner.end else None
 
 
-def _require_free(
-    site: Site, pointer: Pointer, moves: dict[Placed, int], ends: dict[Placed, int]
+def _require_same_bytes(
+    site: Site, access: Pointer, owner: Placed | None, row: list[Placed], moves: dict[Placed, int]
 ) -> None:
-    if any(start <= pointer.address < ends[one] for one, start in moves.items()):
-        line = site.text.count("\n", 0, pointer.number.start) + 1
-        raise Refusal(f"line {line} uses address {pointer.address}, where the data would go")
+    """Refuses if an access would meet other data than before. It moves with its `owner`."""
+    start, end = owner.end if owner else access.address, access.address + access.accessed
+    own_shift = moves[owner] - owner.start if owner in moves else 0
+    for other in row if start < end else []:
+        shift = moves.get(other, other.start) - other.start - own_shift
+        met_before, met_after = (max(start, other.start + step) for step in (0, shift))
+        if shift and met_before < min(end, other.end):
+            problem = f"address {met_before} together with bytes that would no longer be beside it"
+        elif shift and met_after < min(end, other.end + shift):
+            problem = f"address {met_after}, where the data would go"
+        else:
+            continue
+        line = site.text.count("\n", 0, access.number.start) + 1
+        raise Refusal(f"line {line} uses {problem}")
 
 
 def _offset_of(site: Site, segment: Placed) -> Number:

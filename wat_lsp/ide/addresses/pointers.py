@@ -48,13 +48,15 @@ class Pointer(NamedTuple):
     address: int
     is_sure: bool = False
     length: Number | None = None
-    is_accessed: bool = False
+    accessed: int = 0  # as in `Address`
 
 
 class Address(NamedTuple):
+    """The place in memory that an instruction's number stands for."""
+
     memory: int
     address: int
-    is_sure: bool
+    accessed: int = 0  # how many bytes the code is sure to read or write from there
 
 
 def address_of(
@@ -68,24 +70,28 @@ def address_of(
     if instr.op.width:
         base = operand_source(instrs, position, len(instr.effect.params) - 1)
         constant = layout.value_of(base) if base else None
-        return Address(instr.index, instr.value + (constant or 0), constant is not None)
+        if constant is None:
+            return Address(instr.index, instr.value)
+        return Address(instr.index, instr.value + constant, instr.op.width)
     value = layout.value_of(instr)
     if value is None:
         return None
     at, depth = operand_user(instrs, position)
     if at < 0:
-        return Address(memory_of(module, -1), value, False)
+        return Address(memory_of(module, -1), value)
     user = instrs[at]
     slot = len(user.effect.params) - 1 - depth
     if user.op.width and slot == 0:
-        return Address(user.index, value + user.value, True)
+        return Address(user.index, value + user.value, user.op.width)
     if user.op in _BULK_ADDRESSES:
         memory = user.source if slot else user.index
-        return Address(memory, value, True) if slot in _BULK_ADDRESSES[user.op] else None
+        size = operand_source(instrs, at, 0)
+        accessed = (layout.value_of(size) if size else None) or 1
+        return Address(memory, value, accessed) if slot in _BULK_ADDRESSES[user.op] else None
     if 0 < user.op.width < WORD or _NOT_OF_ADDRESSES.search(user.op.name):
         return None
     callee = user.index if user.op.calls and user.op.space == Space.FUNC else -1
-    return Address(memory_of(module, callee), value, False)
+    return Address(memory_of(module, callee), value)
 
 
 def pointers_into(analysis: Analysis, memory: int, start: int, end: int) -> list[Pointer]:
@@ -149,8 +155,8 @@ def _in_code(
         if pair and length and length.value < place.address:
             lengths.add(pair.length)
         # A global may also serve in other ways.
-        is_sure = place.is_sure and instr.op is not ops.GLOBAL_GET
-        yield Pointer(number, place.memory, place.address, is_sure, length, place.is_sure)
+        is_sure = place.accessed > 0 and instr.op is not ops.GLOBAL_GET
+        yield Pointer(number, place.memory, place.address, is_sure, length, place.accessed)
 
 
 def _in_global(analysis: Analysis, field: Field) -> Iterator[Pointer]:
