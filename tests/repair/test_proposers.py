@@ -29,6 +29,7 @@ PREFERRED = [
     f"{ADD} (local.«get|set» $a (i32.const 1)) (local.get $b))",
     f"{ADD} (i32.eqz (local.«set|tee» $a (i32.const 1))))",
     f"{ADD} (i32.const «1.0|1»))",
+    f"{ADD} («i32 (;sum;) add|i32.add (;sum;)» (local.get $a) (local.get $b)))",
     f"{ADD} local.get $a «i32.add 1|i32.const 1 i32.add»)",
     f"(memory 1) {ADD} (i32.load «ofset|offset»=4 (local.get $a)))",
     f"{ADD} («i32.const|local.get» $a))",
@@ -142,3 +143,17 @@ def test_text_after_the_module_is_left_alone(field, after):
     assert found[0].span.start < text.index("\n")
     edits = [edit for error in found for fix in error.fixes for edit in fix.edits]
     assert all(edit.end <= text.index("\n") + 1 for edit in edits)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(func (drop (i32.add {} 2)))",
+        "(table 1 externref) (func) (elem (i32.const 0) externref (ref.func {}))",
+    ],
+)
+def test_a_number_may_have_more_digits_than_python_converts(text):
+    def codes(number):
+        return [one.code for one in Document(text.format(number)).diagnostics()]
+
+    assert codes("0" * 5000) == codes("0")

@@ -23,6 +23,7 @@ from wat_lsp.repair.signatures import (
 )
 from wat_lsp.syntax.code import Code, Value
 from wat_lsp.syntax.stretch import expression_range
+from wat_lsp.text.literals import integer_bits
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.blocks import FUNCTION
 from wat_lsp.wasm.instructions import OPS, Imm, Op
@@ -338,4 +339,5 @@ def _in_segment(scene: Scene) -> Iterator[Candidate]:
         )
     word = scene.text[scene.start : scene.end].rpartition(" ")[2]
     index = scene.analysis.scope.spaces[Space.FUNC].indices.get(word[1:], -1)
-    yield from _with_declared_type(scene, int(word) if word.isdecimal() else index, expected)
+    index = integer_bits(word, 32) if word.isdecimal() else index
+    yield from _with_declared_type(scene, index, expected)

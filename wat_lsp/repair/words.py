@@ -23,6 +23,7 @@ from wat_lsp.text.keywords import (
     OTHER_LISTS,
     PACKED_TYPES,
 )
+from wat_lsp.text.literals import integer_bits
 from wat_lsp.text.scanner import Token
 from wat_lsp.wasm.instructions import OPS, Imm
 from wat_lsp.wasm.spaces import Space
@@ -170,7 +171,9 @@ def _respellings(scene: Scene, word: _Token) -> Iterator[Candidate]:
                 and right
                 and (name := scene.source.of(left) + joint + scene.source.of(right)) in OPS
             ):
-                yield _change(left.start, right.end, name, Slip.INSTRUCTION_SPLIT)
+                joined = _change(left.start, right.end, name, Slip.INSTRUCTION_SPLIT)
+                joined.edits = [scene.source.replace(left.start, right.end, name)]  # with comments
+                yield joined
 
 
 def _declares(scene: Scene, name: str) -> bool:
@@ -268,7 +271,8 @@ def _pushes(scene: Scene, node: Node) -> list[tuple[Evidence, str]]:
         return []
     types = (F32, F64) if "." in text else _NUMBERS
     found = [(Slip.BARE_OPERAND + scene.rarity(type), f"{type}.const") for type in types]
-    is_local = scene.code is not None and text.isdecimal() and int(text) < len(scene.code.locals)
+    locals = scene.code.locals if scene.code else []
+    is_local = text.isdecimal() and 0 <= integer_bits(text, 32) < len(locals)
     if is_local and re.search(r"local\.get \d", scene.text):
         found.append((Slip.BARE_LOCAL_INDEX, "local.get"))
     return found
