@@ -1,1 +1,1 @@
-"""Finds the slip behind some errors by trying small edits. Imported only for code that has one."""
+"""Finds the slip behind some errors by trying small edits. See docs/developers/repairs.md."""

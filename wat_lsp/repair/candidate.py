@@ -34,6 +34,7 @@ class Candidate:
     # Slips that can only be tried together. `edits` are all of theirs, and each gets an error.
     parts: tuple[Candidate, ...] = ()
     # Code that is still being typed. What the stack lacks or has too much of there is no error yet.
+    # A lesson stands for all the errors in these ranges.
     in_hand: tuple[Range, ...] = ()
 
     @property

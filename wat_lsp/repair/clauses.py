@@ -21,6 +21,7 @@ _CODE: Final = len(_ORDER)
 
 
 def in_clauses(scene: Scene) -> Iterator[Candidate]:
+    """Proposes a type for the clause around the error, or an earlier place."""
     path = path_to(scene.nodes, scene.start)
     lists = [node for node in path if node.kind == Token.OPEN and node.end > scene.start]
     if not lists:
@@ -53,7 +54,9 @@ def _missing_type(scene: Scene, clause: Node) -> Iterator[Candidate]:
         for type in dict.fromkeys(types):
             title = f"Give {name} the type {quote(spell(type))}"
             evidence = (
-                Slip.TYPE_MISSING + scene.rarity(type) + Sign.MADE_UP_VALUE.when(is_empty_global)
+                Slip.TYPE_MISSING
+                + scene.type_rarity(type)
+                + Sign.MADE_UP_VALUE.when(is_empty_global)
             )
             evidence += Sign.MADE_UP_TYPE.when(type.heap is not None)
             written = f" {spell(type)}" + (f" ({zero(type)})" if is_empty_global else "")

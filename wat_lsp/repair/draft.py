@@ -26,6 +26,8 @@ def read_edited_body(analysis: Analysis, field: Field, text: str) -> CheckedFunc
 
 
 class Draft:
+    """The rewritten fields of one trial, which are checked against the rest of the module."""
+
     def __init__(self, analysis: Analysis) -> None:
         self.fields: dict[Field, Field] = {}  # from the module's field to the draft's
         self.changed_items: list[tuple[IndexSpace, int]] = []

@@ -235,7 +235,7 @@ class Sign:
     SEVERAL_VALUES_WAIT = Weight(-WEAK, "several values are left over")
     CLOSER_STANDS_APART = Weight(NEUTRAL, "the `)` is on a line of its own, below where one types")
 
-    # The author's habits
+    # The author's style
     RARER_TYPE = Weight(TIE, "the field uses another number type more often")
     WORD_NOT_IN_FIELD = Weight(TIE, "the field does not use this word")
     RARER_SIGNEDNESS = Weight(TIE, "the code around has more of the other of `_s` and `_u`")

@@ -14,10 +14,10 @@ from wat_lsp.repair.evidence import NO_EVIDENCE, Evidence, Sign, Slip
 from wat_lsp.repair.facts import seen_by_host
 from wat_lsp.repair.scene import Scene
 from wat_lsp.repair.signatures import (
+    describe_item,
     header_of_callee,
     header_of_construct,
     header_of_item,
-    name_of,
     retype_at,
     spell,
 )
@@ -110,10 +110,12 @@ def _sibling(scene: Scene, code: Code, position: int, op: Op) -> Candidate:
     edit = code.rename(position, op.name)
     taken, given = op.signature.params[-1:], op.signature.results[:1]
     changes_sign = {code.instrs[position].op.name[-2:], op.name[-2:]} == {"_s", "_u"}
-    evidence = Slip.WRONG_WIDTH + Sign.OTHER_SIGNEDNESS.when(changes_sign) + scene.habit(op.name)
+    evidence = (
+        Slip.WRONG_WIDTH + Sign.OTHER_SIGNEDNESS.when(changes_sign) + scene.word_rarity(op.name)
+    )
     # A load's last operand is its address, which says nothing of its type.
     for type in (given or taken) if op.width else (taken or given):
-        evidence += scene.rarity(type)
+        evidence += scene.type_rarity(type)
     message = f"{quote(code.text[edit[0] : edit[1]])} does not fit here, but `{op.name}` does"
     return Candidate(f"Change to `{op.name}`", [edit], evidence, message, word=op.name)
 
@@ -159,7 +161,7 @@ def _blame_consumer(
     for type in dict.fromkeys([found, *widened]):
         if scene.field.space == Space.GLOBAL and op.closes:
             item = scene.module.globals[scene.field.index]
-            subject = name_of("global", item, scene.field.index)
+            subject = describe_item("global", item, scene.field.index)
             yield from retype_at(scene, subject, item.type_span, type, evidence)
         elif op.closes or op.divides or op is ops.RETURN or op.space == Space.LABEL:
             target = code.label_of(position)
@@ -223,7 +225,7 @@ def _global(scene: Scene, index: int, type: ValType, evidence: Evidence) -> Iter
     item = scene.module.globals[index]
     evidence += seen_by_host(scene, Space.GLOBAL, index, str(item.type))
     for candidate in retype_at(
-        scene, name_of("global", item, index), item.type_span, type, evidence
+        scene, describe_item("global", item, index), item.type_span, type, evidence
     ):
         first = item.init[0] if item.init and len(item.init) == 2 else None
         if first and first.op.name == f"{item.type}.const" and type.heap is None:
@@ -283,7 +285,7 @@ def _conversions(
             edits += code.apply_to(value.source, name)
             is_constant = code.instrs[value.source].op.is_literal
             evidence += Slip.CONVERSION_MISSING + Sign.CONVERTS_A_CONSTANT.when(is_constant)
-            evidence += scene.habit(name)
+            evidence += scene.word_rarity(name)
         title = f"Insert {', '.join(map(quote, dict.fromkeys(names)))}"
         value, expected = wrong[0]
         message = f"this gives {value.type} where {expected} is needed"
@@ -295,7 +297,7 @@ def _converters(scene: Scene, found: ValType, expected: ValType) -> list[str]:
         names = conversions(found, expected)
         if "trunc_sat" in scene.surroundings:
             names += [name.replace("trunc", "trunc_sat") for name in names if "trunc" in name]
-        return sorted(names, key=lambda name: scene.habit(name).cost)[:2]
+        return sorted(names, key=lambda name: scene.word_rarity(name).cost)[:2]
     if matches(found.with_null(False), expected):
         return ["ref.as_non_null"]
     # A cast between unrelated types would pass the checker, and always trap.
@@ -335,7 +337,7 @@ def _in_segment(scene: Scene) -> Iterator[Candidate]:
         name = f"{expected}.const"
         edit = Edit(*prefix.span(), str(expected))
         yield Candidate(
-            f"Change to `{name}`", [edit], Slip.WRONG_WIDTH + scene.rarity(expected), word=name
+            f"Change to `{name}`", [edit], Slip.WRONG_WIDTH + scene.type_rarity(expected), word=name
         )
     word = scene.text[scene.start : scene.end].rpartition(" ")[2]
     index = scene.analysis.scope.spaces[Space.FUNC].indices.get(word[1:], -1)

@@ -15,7 +15,6 @@ from wat_lsp.syntax.code import Code
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.instructions import OPS, Imm
 from wat_lsp.wasm.spaces import Space
-from wat_lsp.wasm.spelling import spell_id
 from wat_lsp.wasm.subtyping import all_match, matches
 from wat_lsp.wasm.types import I32, UNKNOWN, V128, ValType, spell_stack
 
@@ -25,6 +24,7 @@ _MOST_NAMED: Final = 4
 def surplus_operand(
     scene: Scene, code: Code, position: int, operands: list[int]
 ) -> Iterator[Candidate]:
+    """Proposes to remove or join operands, or to declare a parameter or result for one."""
     wanted = code.pops(position)
     given = tuple(type for operand in operands for type in code.pushes(operand))
     name = code.describe(position)
@@ -112,6 +112,7 @@ def _added(code: Code, position: int, operands: list[int], given: Types) -> Iter
 def missing_operand(
     scene: Scene, code: Code, position: int, operands: list[int]
 ) -> Iterator[Candidate]:
+    """Proposes to add the operands that are lacking, or to remove the callee's parameter."""
     wanted = code.pops(position)
     givers = [operand for operand in operands for _ in code.pushes(operand)]
     given = tuple(type for operand in operands for type in code.pushes(operand))
@@ -219,11 +220,7 @@ def _locals_of(code: Code, type: ValType, likeliest: str = "") -> list[str]:
     """Returns the names of the locals that fit a type, starting with those that nothing reads."""
     read = {instr.index for instr in code.instrs if instr.op is ops.LOCAL_GET}
     fitting = [index for index, other in enumerate(code.locals) if matches(other, type)]
-    names = code.body.local_names
-    spelled = [
-        spell_id(names[index]) if index in names else str(index)
-        for index in sorted(fitting, key=lambda index: index in read)
-    ]
+    spelled = map(code.spell_local, sorted(fitting, key=lambda index: index in read))
     return sorted(spelled, key=lambda name: name != likeliest)[:_MOST_NAMED]
 
 

@@ -62,7 +62,7 @@ def _suggestions(scene: Scene) -> Iterator[Candidate]:
 def _is_declared(scene: Scene) -> bool:
     name = scene.text[scene.start + 1 : scene.end]
     is_local = f"(local ${name} " in scene.text or f"(param ${name} " in scene.text
-    return is_local or any(name in names.indices for names in scene.analysis.scope.spaces)
+    return is_local or scene.has_item_named(name)
 
 
 def _align_naturally(scene: Scene, code: Code, position: int) -> Iterator[Candidate]:
@@ -76,7 +76,7 @@ def _align_naturally(scene: Scene, code: Code, position: int) -> Iterator[Candid
 def _mend_extension(scene: Scene, code: Code, position: int) -> Iterator[Candidate]:
     name = code.instrs[position].op.name
     for other in [name + "_s", name + "_u"] if name.endswith("get") else [name[: -len("_s")]]:
-        evidence = Slip.WRONG_EXTENSION + scene.habit(other)
+        evidence = Slip.WRONG_EXTENSION + scene.word_rarity(other)
         yield Candidate(f"Change to `{other}`", [code.rename(position, other)], evidence)
 
 

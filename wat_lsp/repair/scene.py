@@ -24,14 +24,14 @@ from wat_lsp.wasm.types import F32, F64, I32, I64, ValType, function_type
 
 _NEIGHBOURS: Final = 4
 _NEARBY: Final = 8_000
-_LONGEST_INDENT: Final = 200
+LONGEST_INDENT: Final = 200
 
 
 class Scene:
     """One error and its field, from whose start every offset counts.
 
-    Whatever takes work is found on first use.
-    Read other fields only through this, which notes that the result depends on them.
+    Whatever takes work is found on first use. A proposer must read other fields only through the
+    scene, which notes that the search's result depends on them.
     """
 
     def __init__(self, trials: Trials, work: Work, error: Diagnostic) -> None:
@@ -74,6 +74,9 @@ class Scene:
         shift = self.field.offset - owner.offset
         return Span(owner, start + shift, end + shift)
 
+    def has_item_named(self, name: str) -> bool:
+        return any(name in names.indices for names in self.analysis.scope.spaces)
+
     def users(self, space: IndexSpace, index: int) -> list[Field]:
         return self._trials.users(self.work, space, index)
 
@@ -100,7 +103,7 @@ class Scene:
 
     def source_of(self, field: Field) -> Source:
         """Returns a field's text, for edits whose offsets count from that field's start."""
-        start = max(field.offset - _LONGEST_INDENT, self.analysis.start)
+        start = max(field.offset - LONGEST_INDENT, self.analysis.start)
         lead = Source(self.analysis.buffer.slice(start, field.offset))
         end = len(lead.text)
         margin = lead.indent_at(end) if lead.starts_line(end) else None
@@ -129,7 +132,7 @@ class Scene:
 
     @cached_property
     def surroundings(self) -> str:
-        """The text of this field and of a few on each side, which shows the author's habits."""
+        """The text of this field and of a few on each side, which shows the author's style."""
         fields = self.analysis.fields
         position = position_at(fields, self.field.offset)
         near = fields[max(position - _NEIGHBOURS, 0) : position + _NEIGHBOURS + 1]
@@ -137,7 +140,7 @@ class Scene:
         start = max(near[0].offset, self.field.offset - _NEARBY)
         return self.analysis.buffer.slice(start, min(near[-1].end, self.field.end + _NEARBY))
 
-    def habit(self, word: str) -> Evidence:
+    def word_rarity(self, word: str) -> Evidence:
         """Returns the signs that break ties in favour of the words that the author uses."""
         around = self.surroundings
         other = {"_s": "_u", "_u": "_s"}.get(word[-2:])
@@ -153,7 +156,7 @@ class Scene:
         """The number types, starting with the one that the field uses most."""
         return sorted((I32, F64, I64, F32), key=lambda type: -self.text.count(type.name))
 
-    def rarity(self, type: ValType) -> Evidence:
+    def type_rarity(self, type: ValType) -> Evidence:
         """Returns the signs that break ties in favour of the types that the field uses."""
         types = self.number_types
         return Sign.RARER_TYPE.times(types.index(type) if type in types else len(types))

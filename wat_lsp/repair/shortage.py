@@ -1,4 +1,4 @@
-"""Ways to leave a value more on the stack."""
+"""Repairs for a stack that is a value short: they give one more, or take one fewer."""
 
 from collections.abc import Iterator
 from typing import Final
@@ -24,7 +24,7 @@ _MOST_LOOKED_BACK_FOR_A_TYPE: Final = 4
 
 
 def leaving_more(scene: Scene, code: Code, position: int, signs: Evidence) -> Iterator[Candidate]:
-    """Proposes ways to leave a value more."""
+    """Proposes ways to give the instruction at a position the values that it lacks."""
     error = scene.error
     expected, found, _ = scene.mismatch
     lacking = max(len(expected) - len(found), 1)
@@ -113,6 +113,7 @@ def _meant_results(code: Code, wanted: Types) -> list[Types]:
 
 
 def taking_fewer(scene: Scene, code: Code, position: int, signs: Evidence) -> Iterator[Candidate]:
+    """Proposes to remove an instruction, or ways for it to take one value fewer."""
     instr = code.instrs[position]
     earlier = code.before(position, 1)
     head = code.head(position)

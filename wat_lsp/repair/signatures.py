@@ -248,7 +248,7 @@ def written_header(
     if item.type_span is NOWHERE:
         return None
     noun = "function" if isinstance(item, Func) else "tag"
-    subject = f"{noun} {quote(item.spell(index))}"
+    subject = describe_item(noun, item, index)
     if item.span.origin is scene.field and not item.name:
         subject = f"the {noun}"
     header = Header(scene, subject, item.type.signature, item.type_span, item.span)
@@ -274,6 +274,7 @@ def header_of_type(scene: Scene, definition: DefType) -> Header | None:
 
 
 def header_of_construct(scene: Scene, code: Code, opener: int) -> Header | None:
+    """Returns the signature of the block that opens at a position, or of the function."""
     if opener == FUNCTION:
         return header_of_item(scene, code.func, scene.field.index)
     instr = code.instrs[opener]
@@ -304,6 +305,7 @@ def header_of_callee(scene: Scene, code: Code, position: int) -> Header | None:
 
 
 def _followed(scene: Scene, header: Header, definition: DefType | None) -> Header | None:
+    """Follows a lone `(type …)` to its definition. A signature written twice gives None."""
     if not header.has("type") or definition is None:
         return header
     return (
@@ -328,6 +330,7 @@ def written_type(scene: Scene, span: Span) -> tuple[Range, Range] | None:
 def retype_at(
     scene: Scene, subject: str, span: Span, type: ValType, evidence: Evidence
 ) -> Iterator[Candidate]:
+    """Proposes another type for the one that is written at a span, unless that holds a remark."""
     written = written_type(scene, span) if type is not UNKNOWN else None
     if written and not any(mark in scene.slice(*written[0]) for mark in ";@"):
         yield retyping(scene, subject, Edit(*written[0], spell(type)), type, evidence)
@@ -336,12 +339,13 @@ def retype_at(
 def retyping(
     scene: Scene, subject: str, edit: Edit, type: ValType, evidence: Evidence
 ) -> Candidate:
+    """Returns the candidate for an edit that changes a declared type."""
     written = scene.slice(*edit[:2])
     message = f"{subject} is declared {quote(written)}, but it is used as {spell(type)}"
     title = f"Change the type of {subject} to {quote(spell(type))}"
-    evidence += scene.rarity(type) + Sign.MADE_UP_TYPE.when(type.heap is not None)
+    evidence += scene.type_rarity(type) + Sign.MADE_UP_TYPE.when(type.heap is not None)
     return Candidate(title, [edit], evidence, message)
 
 
-def name_of(noun: str, item: Item, index: int) -> str:
+def describe_item(noun: str, item: Item, index: int) -> str:
     return f"{noun} {quote(item.spell(index))}"

@@ -15,11 +15,12 @@ from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.repair.candidate import Candidate
 from wat_lsp.repair.evidence import Slip
 from wat_lsp.repair.nesting.passage import Passage, mend_nesting
-from wat_lsp.repair.scene import Scene
+from wat_lsp.repair.scene import LONGEST_INDENT, Scene
 from wat_lsp.syntax.tree import path_to
 from wat_lsp.wasm.instructions import OPS
 
-_NESTING_CODES: Final = (
+# A slip in the nesting may show as any of these. A field is searched for the earliest that it has.
+_UNREAD_CODES: Final = (
     "unclosed-paren", "extra-paren", "missing-end", "unmatched-end", "missing-then",
     "unexpected-token", "misplaced-clause", "unknown-instruction",
     "misspelled-keyword",
@@ -32,7 +33,6 @@ _OPERAND_CODES: Final = (
 # Closed too early or never opened, these leave what looks like a field of its own.
 _HOLD_A_FIELD: Final = ("import", "export", "type", "rec")
 _MOST_NEIGHBOURS: Final = 3
-_LONGEST_INDENT: Final = 200
 _LONE_CLOSER: Final = re.compile(r"[\r\n][ \t]*\)[ \t]*[\r\n]")
 
 
@@ -41,7 +41,7 @@ def propose(scene: Scene) -> Iterator[Candidate]:
     if scene.error.code == "missing-then":
         yield from _both_arms(scene)
     error = min(scene.errors, key=_rank)
-    if error is not scene.error or error.code not in _NESTING_CODES + _OPERAND_CODES:
+    if error is not scene.error or error.code not in _UNREAD_CODES + _OPERAND_CODES:
         return
     yield from mend_nesting(_passages(scene))
 
@@ -53,7 +53,7 @@ def _passages(scene: Scene) -> list[Passage]:
     if fields[position] is not scene.field:  # an empty preamble
         position -= 1
     alone = _passage(scene, position, position + 1)
-    if scene.error.code not in _NESTING_CODES:
+    if scene.error.code not in _UNREAD_CODES:
         return [alone]
     first, end = _reach(scene, position, -1), _reach(scene, position, 1) + 1
     if scene.field.keyword in _HOLD_A_FIELD or scene.text[scene.start : scene.end] in _HOLD_A_FIELD:
@@ -84,7 +84,7 @@ def _passage(scene: Scene, first: int, end: int) -> Passage:
     """Returns the text of some neighbouring fields."""
     analysis, fields = scene.analysis, scene.analysis.fields
     offset = fields[first].offset
-    lead = analysis.buffer.slice(max(offset - _LONGEST_INDENT, analysis.start), offset)
+    lead = analysis.buffer.slice(max(offset - LONGEST_INDENT, analysis.start), offset)
     indent = lead[len(lead.rstrip(" \t")) :]
     start = offset - scene.field.offset
     scene.work.fields.update(fields[max(first - 1, 0) : end + 1])
@@ -112,7 +112,7 @@ def _passage(scene: Scene, first: int, end: int) -> Passage:
 
 def _rank(error: Diagnostic) -> int:
     """Returns a key that sorts first the error that the field's nesting is searched for."""
-    codes = ("unclosed-string", "unclosed-comment", "unclosed-annotation", *_NESTING_CODES)
+    codes = ("unclosed-string", "unclosed-comment", "unclosed-annotation", *_UNREAD_CODES)
     if error.code in codes:
         return codes.index(error.code)
     return len(codes) if error.code in _OPERAND_CODES else len(codes) + 1

@@ -1,4 +1,4 @@
-"""Ways to leave a value fewer on the stack."""
+"""Repairs for a stack that has a value too many: they drop it, take it, or never give it."""
 
 from collections.abc import Iterator
 from typing import Final
@@ -23,7 +23,7 @@ _MOST_SUSPECTS: Final = 48
 def leaving_fewer(
     scene: Scene, code: Code, suspects: list[int], signs: Evidence
 ) -> Iterator[Candidate]:
-    """Proposes ways to leave a value fewer."""
+    """Proposes ways for the instructions at some positions to leave one value fewer."""
     left = {scene.range(related.span) for related in scene.error.related}
     for position in suspects[:_MOST_SUSPECTS]:
         pushed = code.pushes(position)

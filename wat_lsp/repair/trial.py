@@ -30,7 +30,7 @@ Key = tuple[Origin, int, str]
 
 # Reading a declaration is as much work as checking this many characters of code.
 _FOR_EACH_FIELD: Final = 400
-# So is wording an error, and giving a field another declaration.
+# In the same unit: wording an error, and giving a field another declaration.
 _FOR_EACH_ERROR: Final = 700
 _FOR_REDECLARING: Final = 1_500
 # For each field of the module, when all of them are gone through.

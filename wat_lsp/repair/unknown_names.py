@@ -246,7 +246,7 @@ def _unrelated_names(
             evidence += Sign.LABEL_ON_IF.when(declaration.noun == "if")
         elif declaration.index in exported | imported:
             evidence += Sign.LINKED_UNDER_THAT_NAME
-        elif space < Space.TYPE and _is_linked_otherwise(scene, space, declaration):
+        elif space < Space.TYPE and _is_exported(scene, space, declaration):
             evidence += Sign.EXPORTED_OTHERWISE
         is_own = space == Space.FUNC and declaration.span.origin is scene.field
         suspects.append((evidence + Sign.CALLS_ITSELF.when(is_own), declaration))
@@ -255,7 +255,7 @@ def _unrelated_names(
         yield _rename(scene, space, declaration, written, evidence + doubt)
 
 
-def _is_linked_otherwise(scene: Scene, space: IndexSpace, declaration: _Declaration) -> bool:
+def _is_exported(scene: Scene, space: IndexSpace, declaration: _Declaration) -> bool:
     return any((one.space, one.index) == (space, declaration.index) for one in scene.module.exports)
 
 

@@ -129,7 +129,7 @@ def _respellings(scene: Scene, word: _Token) -> Iterator[Candidate]:
             yield _change(start, end, spell_id(text[1:-1]), Slip.NAME_AS_STRING)
         return
     if word.index and _NAME.fullmatch(text):
-        is_declared = f"${text}" in scene.text or _declares(scene, text)
+        is_declared = f"${text}" in scene.text or scene.has_item_named(text)
         is_name = word.node.kind != Token.NUMBER and (
             word.index == 1 or _opens(scene, word.previous)
         )
@@ -154,7 +154,7 @@ def _respellings(scene: Scene, word: _Token) -> Iterator[Candidate]:
             start,
             end,
             keyword,
-            Slip.KEYWORD_MISSPELLED + typos + (scene.rarity(type) if type else NO_EVIDENCE),
+            Slip.KEYWORD_MISSPELLED + typos + (scene.type_rarity(type) if type else NO_EVIDENCE),
         )
     callee = scene.analysis.scope.spaces[Space.FUNC].indices.get(text)
     if not word.index and callee not in (None, scene.field.index) and text not in KEYWORDS:
@@ -163,7 +163,7 @@ def _respellings(scene: Scene, word: _Token) -> Iterator[Candidate]:
         yield _change(start, end, meant, Slip.FOREIGN_KEYWORD)
     if scene.error.code != "unknown-value-type":
         for evidence, name in meant_instructions(text):
-            yield _change(start, end, name, evidence + scene.habit(name))
+            yield _change(start, end, name, evidence + scene.word_rarity(name))
     for left, right in ((word.node, word.next), (word.previous, word.node)):
         for joint in "._" if left and right else "":
             if (
@@ -174,10 +174,6 @@ def _respellings(scene: Scene, word: _Token) -> Iterator[Candidate]:
                 joined = _change(left.start, right.end, name, Slip.INSTRUCTION_SPLIT)
                 joined.edits = [scene.source.replace(left.start, right.end, name)]  # with comments
                 yield joined
-
-
-def _declares(scene: Scene, name: str) -> bool:
-    return any(name in names.indices for names in scene.analysis.scope.spaces)
 
 
 def _opens(scene: Scene, node: Node | None) -> bool:
@@ -217,7 +213,7 @@ def _numbers(scene: Scene, word: _Token) -> Iterator[Candidate]:
                     word.previous.start,
                     word.previous.end,
                     name,
-                    Slip.CONSTANT_OF_OTHER_TYPE + scene.rarity(type),
+                    Slip.CONSTANT_OF_OTHER_TYPE + scene.type_rarity(type),
                 )
 
 
@@ -270,7 +266,7 @@ def _pushes(scene: Scene, node: Node) -> list[tuple[Evidence, str]]:
     if node.kind != Token.NUMBER:
         return []
     types = (F32, F64) if "." in text else _NUMBERS
-    found = [(Slip.BARE_OPERAND + scene.rarity(type), f"{type}.const") for type in types]
+    found = [(Slip.BARE_OPERAND + scene.type_rarity(type), f"{type}.const") for type in types]
     locals = scene.code.locals if scene.code else []
     is_local = text.isdecimal() and 0 <= integer_bits(text, 32) < len(locals)
     if is_local and re.search(r"local\.get \d", scene.text):

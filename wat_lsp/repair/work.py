@@ -6,12 +6,15 @@ from wat_lsp.analysis.field import Field
 
 # Work is counted in characters checked, never in time, so every run gives the same result.
 _FOR_EACH_CHECK: Final = 1_000
-# Checking again the users that have errors is free this many times, up to this much.
+# The *allowance*: when a declaration changes, its users that have errors are checked again for
+# free, in this many trials and for this many characters.
 _FREE_ROUNDS: Final = 2
 _MOST_FREE_WORK: Final = 1_000_000
 
 
 class Work:
+    """The budget of one search, and what its result depends on."""
+
     def __init__(self, budget: int) -> None:
         self.budget = budget
         self.spent = 0
@@ -36,9 +39,11 @@ class Work:
         self.spent += characters + _FOR_EACH_CHECK
 
     def take_allowance(self) -> bool:
+        """Uses up one of the free trials, and returns whether there was one left."""
         self._free_rounds -= 1
         return self._free_rounds >= 0
 
     def spend_allowance(self, characters: int) -> bool:
+        """Spends free work, and returns whether there was enough."""
         self._free_work -= characters
         return self._free_work >= 0

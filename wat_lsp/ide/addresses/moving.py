@@ -29,7 +29,10 @@ _PLAIN_WORD: Final = re.compile(r"(\\[0-9a-fA-F]{2}|\\[^u]|[ !#-\[\]-~]){4}")
 
 
 def offer(site: Site, overlap: Diagnostic | None) -> Iterator[Action]:
-    """`overlap` is the diagnostic at the cursor that making room would mend."""
+    """Offers the changes of layout for the segment at the cursor.
+
+    `overlap` is the diagnostic there that making room would mend.
+    """
     if site.field.space != Space.DATA:
         return
     layout = Layout(site.module)
@@ -94,6 +97,10 @@ def _aligned(site: Site, segment: Placed, address: int) -> int:
 def _edits(
     site: Site, row: list[Placed], moves: dict[Placed, int], grown: Placed | None
 ) -> list[Edit]:
+    """Returns the edits that give segments new starts, and the `grown` one its length.
+
+    `row` is all the segments of their memory, by address.
+    """
     analysis, memory = site.analysis, row[0].memory
     if any(f.body_start >= 0 and analysis.function(f.index).errors for f in analysis.fields):
         raise Refusal("an error may hide a use of the data: mend that first")

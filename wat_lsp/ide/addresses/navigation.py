@@ -82,7 +82,7 @@ def place_at(document: Document, offset: int) -> Place | None:
 
 
 def _pointed_to(layout: Layout, holder: Placed, address: int) -> Placed | None:
-    """A word of data points into its own memory, or else into another."""
+    """Returns the segment that a word of data points to: in its own memory, or else another."""
     if not address:
         return None
     return layout.at(holder.memory, address) or layout.at(ANY_MEMORY, address)

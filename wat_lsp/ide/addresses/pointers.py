@@ -160,7 +160,7 @@ def _in_code(
 
 
 def _in_global(analysis: Analysis, field: Field) -> Iterator[Pointer]:
-    """A global named as a length belongs with the one before it."""
+    """Yields a global's constant as a pointer. The next global is its length if named so."""
     numbers: list[Number | None] = []
     for index, item in enumerate(analysis.module.globals[field.index : field.index + 2]):
         literal = sole_literal(item.init)
@@ -180,7 +180,7 @@ def _in_global(analysis: Analysis, field: Field) -> Iterator[Pointer]:
 
 
 def _in_data(analysis: Analysis, layout: Layout, field: Field, wanted: range) -> Iterator[Pointer]:
-    """A pointer is an aligned word, and the word after it may be its length."""
+    """Yields a segment's aligned words as pointers. The word after each may be its length."""
     for placed in layout.of_items(
         item.index for item in field.declared or [] if item.space == Space.DATA
     ):

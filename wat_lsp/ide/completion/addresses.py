@@ -15,7 +15,10 @@ _REACH: Final = 100
 
 
 def address_entries(module: Module, cursor: EditorCursor) -> list[Completion]:
-    """They are found by a segment's name or text, so that typing a number never chooses one."""
+    """Returns two entries for each segment.
+
+    They are found by its name or text, so that typing a number never chooses one.
+    """
     if cursor.typed[:1].isdigit() or cursor.typed[:1] in ("-", "+"):
         return []
     before = _NUMBER_BEFORE.search(cursor.text, max(cursor.start - _REACH, 0), cursor.start)

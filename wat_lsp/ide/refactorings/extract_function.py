@@ -64,6 +64,8 @@ class _Exit:
 
 
 class _Extraction:
+    """The edits of one extraction: the new function, and the call that replaces the stretch."""
+
     def __init__(self, site: Site, stretch: Stretch, name: str) -> None:
         self.site = site
         self.stretch = stretch
@@ -210,6 +212,7 @@ class _Extraction:
         return body + ending
 
     def _handing(self, values: list[str], head: str) -> list[str]:
+        """Returns an instruction after its last operands, folded with them if it has no others."""
         return [*values, self.write(head)] if self.left else [self.write(head, *values)]
 
     def _in_block(self, target: _Exit, body: list[str]) -> str:
@@ -324,7 +327,7 @@ class _Extraction:
         return spell_id(name)
 
     def _new_local(self, stem: str, type: ValType) -> str:
-        default_value(type)
+        default_value(type)  # refuses a type without one: the local may be read before it is set
         name = self._fresh(stem)
         self.new_locals.append(f"(local {name} {writable_type(type)})")
         return name

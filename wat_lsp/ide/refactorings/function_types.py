@@ -82,7 +82,8 @@ def _extract(site: Site, signature: Signature, written: list[Node]) -> Iterator[
             else site.module.items(site.field.space)[site.field.index].name
         )
         name = spell_id(fresh_name(f"{owner}_type" if owner else "type", types.names.indices))
-        field = f"(type {name} {f'(func {spell_clauses(signature)})'.replace('(func )', '(func)')})"
+        definition = f"func {spell_clauses(signature)}".rstrip()
+        field = f"(type {name} ({definition}))"
         if last := last_declaring(analysis, Space.TYPE):
             declaration = add_field_after(source, last, field)
         else:
@@ -94,7 +95,7 @@ def _extract(site: Site, signature: Signature, written: list[Node]) -> Iterator[
 
 
 def _use(site: Site, name: str, written: list[Node]) -> list[Edit]:
-    """Parameters that have names stay, since only they can give them."""
+    """Makes a signature a `(type …)`. One with named parameters stays, to keep the names."""
     start = written[0].start
     if any(is_named(site.source, clause) for clause in written):
         return [site.source.insert_before(start, f"(type {name})")]

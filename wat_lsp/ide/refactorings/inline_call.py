@@ -13,6 +13,7 @@ from wat_lsp.ide.refactorings.callers import (
     is_call,
     why_callers_unknown,
 )
+from wat_lsp.ide.refactorings.tail_calls import is_in_try
 from wat_lsp.ide.rewriting.action import INLINE_CALL, Action, Refusal
 from wat_lsp.ide.rewriting.fields import (
     INDEX_COMMENT,
@@ -90,7 +91,10 @@ def _must_stay(site: Site, callee: Field) -> bool:
 def _inline(
     site: Site, field: Field, callers: list[Caller], renumbered: list[Edit] | None = None
 ) -> list[Edit]:
-    """With `renumbered`, the function goes, and those edits mend the indices of the later ones."""
+    """Inlines a function at some of its calls.
+
+    With `renumbered`, the function goes, and those edits mend the indices of the later ones.
+    """
     require_known_code(site.analysis, field)
     require_named_types(site.analysis)
     by_field: dict[Field | None, list[Edit]] = {}
@@ -184,7 +188,7 @@ class _Callee:
 def _inline_call(patch: Patch, added: NewLocals, code: Code, call: int, callee: _Callee) -> None:
     is_tail = code.instrs[call].op.terminates
     around = [code.instrs[opener].op for opener in code.around(call)[:-1]]
-    if is_tail and (ops.TRY in around or ops.TRY_TABLE in around):
+    if is_tail and is_in_try(code, call):
         raise Refusal("a tail call leaves the handlers around it, and inlined code would not")
     if callee.has_tail_call and not is_tail:
         raise Refusal("the function makes a tail call, which would also end its caller")

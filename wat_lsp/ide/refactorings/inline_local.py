@@ -120,7 +120,7 @@ class _Inlining:
             raise Refusal("the value does not come from one expression just before it is set")
         if any(read in value.positions for read in self.reads):
             raise Refusal("the value is made from its own last value")
-        # To read callees takes too long for a menu.
+        # This is called for its refusal, and without calls: reading callees is too slow for a menu.
         self._suspects([at for at in value.positions if not instrs[at].op.calls], False)
         return value
 

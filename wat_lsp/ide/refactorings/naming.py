@@ -52,10 +52,8 @@ def named_function(text: str, index: int) -> str:
     source, analysis = Source(text), Document(text).analyses()[0]
     field = analysis.field_of(Space.FUNC, index)
     assert field is not None
-    items, site = (
-        ItemNames(analysis.module),
-        Site(source, analysis, field, field.offset, field.offset),
-    )
+    items = ItemNames(analysis.module)
+    site = Site(source, analysis, field, field.offset, field.offset)
     patch = Patch(source, _field_edits(site, items, _item_names(source, analysis, items)))
     return patch.block(field.offset, field_end(text, field))
 
@@ -185,6 +183,7 @@ def _named_clause(site: Site, clause: Node, names: dict[int, str]) -> Iterator[E
 
 
 def _claim(stem: str, index: int, taken: set[str]) -> str:
+    """Returns a name that is not in `taken`, with its `$`, and adds it there."""
     is_shared = stem in taken and not stem[-1].isdigit()
     name = fresh_name(f"{stem}{index}" if is_shared else stem, taken, "_")
     taken.add(name)

@@ -42,12 +42,10 @@ def offer(site: Site) -> Iterator[Action]:
     if site.is_on_function_name:
         # Any other type is written by hand, and then passed at every call.
         types = [one for one in dict.fromkeys([I32, *code.locals]) if one.defaultable]
-        changes = {
-            "Add a parameter" + (f" of type `{type}`" if type is not I32 else ""): Change(
-                "add", len(params), type
-            )
-            for type in types[:_MOST_TYPES_OFFERED]
-        }
+        changes: dict[str, Change] = {}
+        for type in types[:_MOST_TYPES_OFFERED]:
+            title = "Add a parameter" + (f" of type `{type}`" if type is not I32 else "")
+            changes[title] = Change("add", len(params), type)
     elif (index := _parameter_at(site, code)) is not None:
         spelled = quote(code.spell_local(index))
         if _may_be_new(site, code, index):

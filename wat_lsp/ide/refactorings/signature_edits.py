@@ -4,9 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from wat_lsp.diagnostics.edit import Edit
-from wat_lsp.ide.refactorings.callers import (
-    Caller,
-)
+from wat_lsp.ide.refactorings.callers import Caller
 from wat_lsp.ide.rewriting.action import Refusal
 from wat_lsp.ide.rewriting.effects import ModuleEffects
 from wat_lsp.ide.rewriting.fields import field_node

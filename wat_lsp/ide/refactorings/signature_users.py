@@ -54,7 +54,7 @@ def with_users(
 
     edits: EditsByDocument = defaultdict(list, {site.document: own})
     for (document, analysis), entries in users.imports.items():
-        with _naming(document):
+        with _refusing_in(document):
             funcs = analysis.module.funcs
             due = [
                 one for one in entries if must_follow(len(funcs[one.index].type.signature.params))
@@ -62,7 +62,7 @@ def with_users(
             source = Source(document.text, indentation_of(document.text))
             edits[document] += _import_edits(source, analysis, due, change, name) if due else []
     for document, uses in users.actions.items():
-        with _naming(document):
+        with _refusing_in(document):
             source = Source(document.text, indentation_of(document.text))
             for export, arguments in (_invocation(use) for use in uses):
                 if must_follow(len(arguments)):
@@ -88,7 +88,7 @@ class _Users:
         if script := document.script():
             others = (other.module for other in document.analyses() if other is not analysis)
             if any(entry.name in names for module in others for entry in module.imports):
-                with _naming(document):
+                with _refusing_in(document):
                     raise Refusal("another module of the script may import it")
             own = (one for one in script.actions if one.owner.analysis is analysis)
             self._add_actions([ActionUse(document, one) for one in own if one.export.name in names])
@@ -117,7 +117,7 @@ class _Users:
 
 
 @contextmanager
-def _naming(document: Document) -> Iterator[None]:
+def _refusing_in(document: Document) -> Iterator[None]:
     """Says which file a refusal is about."""
     try:
         yield

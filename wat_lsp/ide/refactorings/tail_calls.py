@@ -18,7 +18,7 @@ def offer(site: Site) -> Iterator[Action]:
     if code.instrs[position].op is ops.RETURN and position > 0:
         position -= 1
     op = code.instrs[position].op
-    if op.calls and op.terminates and not _is_in_try(code, position):
+    if op.calls and op.terminates and not is_in_try(code, position):
         name = op.name.removeprefix("return_")
         edits = [*code.apply_to(position, "return"), code.rename(position, name)]
         yield Action(f"Turn into `{name}` and `return`", edits, REWRITE)
@@ -39,7 +39,7 @@ def _to_tail_call(code: Code, position: int) -> Iterator[Action]:
         return
     if not all_match(call.effect.results, code.func.type.signature.results):
         return
-    if not _is_in_try(code, position):
+    if not is_in_try(code, position):
         name = f"return_{call.op.name}"
         edits = [code.rename(position, name), *(code.unwrap(position + 1) if is_returned else [])]
         yield Action(f"Turn into `{name}`", edits, REWRITE)
@@ -54,7 +54,7 @@ def _ends_function(code: Code, position: int) -> bool:
     return position == len(code.instrs)
 
 
-def _is_in_try(code: Code, position: int) -> bool:
+def is_in_try(code: Code, position: int) -> bool:
     """Returns whether a handler is around a call. It would not catch what a tail call throws."""
     around = openers_around(code.instrs, position)
     return any(code.instrs[opener].op in (ops.TRY, ops.TRY_TABLE) for opener in around)

@@ -16,6 +16,7 @@ from wat_lsp.wasm.spaces import SPACE_KEYWORDS, IndexSpace, Space
 def write_everywhere(
     source: Source, analysis: Analysis, space: IndexSpace, index: str
 ) -> Iterator[Edit]:
+    """Writes `index` in each instruction and segment that implies item 0 of a space."""
     for field in analysis.fields_using(space, 0):
         if field.body_start >= 0:
             code = code_of(source, analysis, field)
@@ -27,7 +28,7 @@ def write_everywhere(
 
 
 def write_in_instruction(code: Code, position: int, index: str) -> list[Edit]:
-    """Returns nothing if the instruction has its index already."""
+    """Writes `index` in one instruction, unless that has its index already."""
     kind = code.instrs[position].op.imm
     name, *immediates = code.head_nodes(position)
     written = [node for node in immediates if node.kind in (Token.ID, Token.NUMBER)]

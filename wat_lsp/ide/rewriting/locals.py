@@ -1,4 +1,4 @@
-"""Adds and removes a function's locals."""
+"""Adds locals to a function, finds their declarations, and gives their default values."""
 
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.ide.rewriting.action import Refusal

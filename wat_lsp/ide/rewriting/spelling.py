@@ -1,4 +1,4 @@
-"""How types are written."""
+"""Writes types and signatures as code, for edits."""
 
 from collections.abc import Mapping
 from itertools import groupby

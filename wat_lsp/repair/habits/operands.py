@@ -69,7 +69,7 @@ def operands_after_flat(spot: Spot) -> Iterator[Candidate]:
         edits += [one.becomes("") for one in late]
         found = habit(spot.range, message, advice, f"Change to {quote(f'({name} …)')}", edits)
         if not OPS[name].opens:
-            found.evidence += spot.scene.habit(name)
+            found.evidence += spot.scene.word_rarity(name)
             yield replace(found, may_reveal=False)
 
 
@@ -134,7 +134,7 @@ def operator(spot: Spot) -> Iterator[Candidate]:
             message = f"there is no {quote(spot.text)} operator"
             advice = f"an instruction names its type, as {quote(name)} does"
             found = habit(spot.range, message, advice, f"Change to {quote(name)}", edits)
-            found.evidence += spot.scene.rarity(type) + spot.scene.habit(name)
+            found.evidence += spot.scene.type_rarity(type) + spot.scene.word_rarity(name)
             yield found
 
 
@@ -185,7 +185,9 @@ def assignment(spot: Spot) -> Iterator[Candidate]:
             message = f"there is no {quote(spot.word[-2:] if step else spot.next.text)}"
             advice = f"`{setter}` gives a variable a new value"
             found = habit((spot.start, last.end), message, advice, f"Change to {quote(written)}")
-            yield replace(found, edits=edits, evidence=found.evidence + spot.scene.rarity(type))
+            yield replace(
+                found, edits=edits, evidence=found.evidence + spot.scene.type_rarity(type)
+            )
 
 
 def missing_instruction(spot: Spot) -> Iterator[Candidate]:

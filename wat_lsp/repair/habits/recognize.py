@@ -159,10 +159,12 @@ def _recognize(scene: Scene) -> Iterator[Candidate]:
     spots = dict.fromkeys(
         spot for error in errors for spot in _near(fields, scene.range(error.span)[0])
     )
-    yield from (found for spot in spots for one in _for(spot, False) for found in one(spot))
+    yield from (
+        found for spot in spots for one in _recognizers_for(spot, False) for found in one(spot)
+    )
     is_function = scene.field.keyword == "func"
     spots = {spot: None for spot in spots if is_function or spot.is_list}
-    near = [found for spot in spots for one in _for(spot, True) for found in one(spot)]
+    near = [found for spot in spots for one in _recognizers_for(spot, True) for found in one(spot)]
     is_unpaired = any(error.code in ("missing-end", "unknown-instruction") for error in unread)
     if is_function and (near or (is_unpaired and _TWO_KEYWORDS.search(scene.text))):
         yield from _all_of_structure(fields[0])
@@ -188,7 +190,8 @@ def _may_be_a_habit(scene: Scene) -> bool:
     return is_item and code in ("unknown-global", "unknown-local", "unknown-memory", "unknown-type")
 
 
-def _for(spot: Spot, of_structure: bool) -> list[Recognizer]:
+def _recognizers_for(spot: Spot, of_structure: bool) -> list[Recognizer]:
+    """Returns the recognizers of one table whose patterns fit a spot."""
     return _recognizers(spot.word[:_LONGEST_WORD] or f"({spot.keyword}", of_structure)
 
 
@@ -222,7 +225,7 @@ def _all_of_structure(function: Spot) -> Iterator[Candidate]:
     taken: list[Candidate] = []
     edits: list[Edit] = []
     for recognize in _OF_STRUCTURE:
-        for spot in (spot for spot in spots if recognize in _for(spot, True)):
+        for spot in (spot for spot in spots if recognize in _recognizers_for(spot, True)):
             found = next(iter(recognize(spot)), None)
             if found and found.edits and not _overlap(found.edits, edits):
                 taken.append(found)

@@ -52,6 +52,7 @@ class Spot:
         return [self.child(index) for index in range(len(self.node.children))]
 
     def child(self, index: int) -> Spot:
+        """Returns an absent spot if there is no such child, so `child(-1)` stands for "none"."""
         # They are made one by one, since a keystroke looks at a few of a body's thousands.
         if index not in self._children:
             is_there = 0 <= index < len(self.node.children)

@@ -32,7 +32,7 @@ class Mark:
         self.shape: Shape | None = None  # of a keyword, with or without `(`
         self.label = ""  # that it declares, branches to or repeats
         self.starts_line = False
-        self.line = UNKNOWN  # counts those that have marks
+        self.line = UNKNOWN  # its number, among the lines that have marks
         self.follows_gap = False  # an empty line or a comment
         self.indent = UNKNOWN  # of its line; unknown if the text has no indentation
         self.depth = 0  # of the parentheses before it, as they are written

@@ -26,7 +26,7 @@ from wat_lsp.repair.nesting.walk import UNGRAMMATICAL, Nest, Trail, Walk
 from wat_lsp.text.scanner import Token
 
 SLIP: Final = int(Oddity.SLIP.cost)
-# A path is dropped once it trails its like by a whole slip.
+# A path is dropped once it costs a whole slip more than one with as many slips and parentheses.
 _FAR_BEHIND: Final = SLIP - 1
 _MOST_OF_A_CLASS: Final = 6
 _MOST_READINGS: Final = 8
@@ -517,7 +517,7 @@ def _shows_an_end(nest: Nest, marks: list[Mark], at: int) -> bool:
 
 
 def _survivors(paths: list[_Path]) -> list[_Path]:
-    """Merges equal states, and keeps the best of those that have made the same amends."""
+    """Merges equal states, and keeps the best paths for each number of slips and parentheses."""
     paths.sort(key=_cost_of_path)
     kept: list[_Path] = []
     classes: dict[int, list[_Path]] = {}
