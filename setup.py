@@ -29,9 +29,10 @@ COMPILED = {
     "optimizer": "build convert cost effects node operators packing run tree uses",
     "optimizer/module_passes": "call_sites globals renumber signatures summaries unused",
     "optimizer/sharing": "forms outline repeats shapes templates",
-    "optimizer/passes": "accesses arithmetic blocks branches branchless coalesce conditions"
-    " constants dead_code fresh_structs hoist ifs jumps liveness logic loops null_branches"
-    " numbering peephole propagate references returns sink stack stores structs unused_values",
+    "optimizer/passes": "accesses arithmetic bit_counts blocks branches branchless coalesce"
+    " conditions constants dead_code fresh_structs hoist ifs jumps known_bits leftovers liveness"
+    " logic loops null_branches numbering peephole propagate references results returns sink stack"
+    " stores structs unused_values",
     "mir": "build constants dump emitter flow graph locals lower prune",
     "printing": "flat folded function instructions marks",
     "stackir": "blocks generate local_to_stack",

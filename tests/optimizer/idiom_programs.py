@@ -12,13 +12,30 @@ def idiom_program(seed):
 
 
 class _IdiomWriter(FunctionWriter):
+    # No other code writes these, so they keep the bits that their idioms give them.
+    named_locals = "(local $aligned i32) (local $flag i32)"
+
     def statement(self, depth):
         if self.random.random() < 0.5:
             return super().statement(depth)
         idioms = [self.update, self.stores, self.swap, self.counted_loop, self.set_and_branch]
-        return self.random.choice([*idioms, self.logged_test, self.through_global])(
-            max(depth - 1, 0)
-        )
+        idioms += [self.logged_test, self.through_global, self.global_twice, self.aligned]
+        idioms += [self.copies, self.last_turn, self.set_in_arm, self.flag]
+        return self.random.choice(idioms)(max(depth - 1, 0))
+
+    def body(self, depth):
+        """Often ends in a loop and a plain result, which the way out of the loop can carry."""
+        if len(self.results) != 1 or self.random.random() < 0.5:
+            return super().body(depth)
+        kind, before = self.results[0], self.statement(depth)
+        result = self.local(kind)
+        self.labels += [[], None]
+        steps = [f"(local.set {result} {self.value(kind, 1)})", self.statement(0)]
+        del self.labels[-2:]
+        limit = self.random.choice([self.get(), "(i32.const 0)"])
+        steps.append(f"(br_if 1 (i32.le_u {GO_ON} {limit}))")
+        self.random.shuffle(steps)
+        return f"{before} (block (loop {' '.join(steps)} (br 0))) (local.get {result})"
 
     def expression(self, kind, depth):
         if self.random.random() < 0.6:
@@ -67,6 +84,48 @@ class _IdiomWriter(FunctionWriter):
             f"(global.set $i64 {self.value('i64', depth)}) {self.statement(depth)}"
             " (call $log (i32.wrap_i64 (global.get $i64)))"
         )
+
+    def global_twice(self, depth):
+        read = "(global.get $i32)"
+        step = f"(global.set $i32 (i32.xor {read} (i32.shl {read} {self.bound()})))"
+        return f"{step} {self.random.choice(['', self.statement(0)])} {step}"
+
+    def aligned(self, depth):
+        scaled = f"(i32.{self.word('shl mul and')} {self.value('i32', 0)} {self.bound()})"
+        place = f"(i32.add (local.get $aligned) (i32.const {self.word('1 2 3 4 8')}))"
+        return (
+            f"(local.set $aligned {scaled}) (call $log (local.get $aligned))"
+            f" (if (i32.lt_u {place} (i32.const 99)) (then (call $log (i32.load8_u {place}))))"
+        )
+
+    def flag(self, depth):
+        return (
+            f"(if {self.value('i32', 0)} (then (local.set $flag {self.tests(0)})))"
+            f" (call $log (i32.{self.word('eq ne and lt_s')} (local.get $flag) {self.bound()}))"
+        )
+
+    def copies(self, depth):
+        value = self.random.choice([self.get(), self.get(), self.bound()])
+        steps = [f"(local.set {self.local('i32')} {value})", f"(call $log {value})"]
+        steps += [self.statement(depth), self.conditional_jump(0)]
+        return " ".join(self.random.choices(steps, k=4))
+
+    def last_turn(self, depth):
+        index = self.local("i32")
+        self.labels += [[], None]
+        steps = [f"(local.set {index} {self.value('i32', 1)})", self.statement(0)]
+        del self.labels[-2:]
+        self.random.shuffle(steps)
+        return f"(block (loop {' '.join(steps)} (br_if 0 {GO_ON}))) (call $log (local.get {index}))"
+
+    def set_in_arm(self, depth):
+        index = self.local("i32")
+        old, new = f"(local.get {index})", f"(call $log {self.get()}) {self.get()}"
+        first, second = self.random.sample([old, new], 2)
+        return self.random.choice([
+            f"(local.set {index} (if (result i32) {self.tests(0)} (then {first}) (else {second})))",
+            f"(if {self.tests(0)} (then {new} (local.set {index})))",
+        ]) + f" (call $log {old})"  # fmt: skip
 
     def logged_test(self, depth):
         return f"(call $log {self.tests(depth)})"

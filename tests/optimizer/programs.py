@@ -48,6 +48,8 @@ def random_program(seed, writer=None):
 
 
 class FunctionWriter:
+    named_locals = ""
+
     def __init__(self, generator, callees, throws):
         self.random = generator
         self.callees = callees
@@ -63,7 +65,7 @@ class FunctionWriter:
         depth = self.random.randint(2, 4)
         return (
             f"(func {head} (param {' '.join(self.params)}) (result {' '.join(self.results)})"
-            f" (local {declared})\n{self.body(depth)})"
+            f" (local {declared}) {self.named_locals}\n{self.body(depth)})"
         )
 
     def word(self, words):

@@ -22,7 +22,7 @@ from wat_lsp.optimizer.faults import (
 from wat_lsp.optimizer.module_passes.calls import call_directly, evaluate_calls
 from wat_lsp.optimizer.module_passes.customs import update_customs
 from wat_lsp.optimizer.module_passes.data import pack_data
-from wat_lsp.optimizer.module_passes.duplicates import merge_equal_functions
+from wat_lsp.optimizer.module_passes.duplicates import merge_equal_functions, merge_forwarders
 from wat_lsp.optimizer.module_passes.elems import pack_elems
 from wat_lsp.optimizer.module_passes.fields import simplify_fields
 from wat_lsp.optimizer.module_passes.globals import simplify_globals
@@ -177,6 +177,7 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     remove_unused(program)
     program.stale = program.unfinished()
     stages.run(program, finish, until=95)
+    program.apply(merge_forwarders)
     program.apply(merge_equal_functions)
     if program.context.has_structs:
         program.apply(pass_callees)

@@ -5,6 +5,7 @@ from typing import Final
 
 from wat_lsp.optimizer.effects import PassContext
 from wat_lsp.optimizer.node import Function
+from wat_lsp.optimizer.passes.bit_counts import count_zeros
 from wat_lsp.optimizer.passes.blocks import simplify_blocks
 from wat_lsp.optimizer.passes.branches import remove_unused_labels, simplify_branches
 from wat_lsp.optimizer.passes.branchless import avoid_branches
@@ -19,16 +20,19 @@ from wat_lsp.optimizer.passes.fresh_structs import initialize_fields
 from wat_lsp.optimizer.passes.hoist import hoist_operands
 from wat_lsp.optimizer.passes.ifs import simplify_ifs
 from wat_lsp.optimizer.passes.jumps import prefer_branches, simplify_jumps
+from wat_lsp.optimizer.passes.known_bits import narrow_locals, offset_aligned_addresses
+from wat_lsp.optimizer.passes.leftovers import copy_in_passing, use_leftovers
 from wat_lsp.optimizer.passes.liveness import remove_dead_sets
 from wat_lsp.optimizer.passes.loops import rotate_loops, step_first
 from wat_lsp.optimizer.passes.null_branches import branch_on_non_null, branch_on_null
 from wat_lsp.optimizer.passes.peephole import simplify_expressions
 from wat_lsp.optimizer.passes.propagate import propagate_values, reuse_values
 from wat_lsp.optimizer.passes.references import sharpen_locals, simplify_references
+from wat_lsp.optimizer.passes.results import leave_with_result, set_inside_ifs, yield_from_ifs
 from wat_lsp.optimizer.passes.returns import share_returns
 from wat_lsp.optimizer.passes.sink import sink_sets
 from wat_lsp.optimizer.passes.stack import abandon_values, join_sets, keep_on_stack
-from wat_lsp.optimizer.passes.stores import join_stores
+from wat_lsp.optimizer.passes.stores import hold_back_globals, join_stores
 from wat_lsp.optimizer.passes.structs import split_structs
 from wat_lsp.optimizer.passes.tails import merge_tails
 from wat_lsp.optimizer.passes.unused_values import remove_unused_values
@@ -119,19 +123,20 @@ def _finish(context: PassContext, run: Run, savings: Savings, is_full: bool) -> 
     if context.is_thorough and run.tree(CONTROL, rotate_loops):
         run.flat(CONTROL, simplify_branches)
         run.flat(CONTROL, remove_unused_labels)
+    if context.is_thorough and run.flat(CONTROL, step_first):
+        run.tree(CONTROL, simplify_ifs)
     if run.flat(LOCALS, use_fresh_zeros):
         run.tree(LOCALS, remove_unused_values)
     if context.has_structs and run.tree(REFERENCES, branch_on_non_null):
         run.flat(CONTROL, simplify_branches)
     if context.is_thorough:
-        if run.flat(CONTROL, step_first):
-            run.tree(CONTROL, simplify_ifs)
-        run.tree(EXPRESSIONS, join_stores)
-        run.tree(CONTROL, avoid_branches)
+        _shorten_idioms(run)
     run.tree(REUSE, reuse_values)
     run.flat(REUSE, pool_constants)
     if is_full:
         run.tree(SINKING, sink_sets)
+    if context.is_thorough:
+        run.tree(CONTROL, leave_with_result)
     if run.tree(CONTROL, prefer_branches):
         run.flat(CONTROL, simplify_branches)
     if context.has_structs:
@@ -149,8 +154,27 @@ def _finish(context: PassContext, run: Run, savings: Savings, is_full: bool) -> 
     run.flat(LOCALS, coalesce_locals)
     if is_full:
         run.tree(DEAD_CODE, remove_unused_values)
+    if context.is_thorough:
+        run.tree(CONTROL, set_inside_ifs)
+        run.flat(SINKING, copy_in_passing)
+        if run.flat(SINKING, use_leftovers):
+            run.flat(SINKING, remove_dead_sets)
     run.flat(DEAD_CODE, abandon_values)
     run.flat(CONSTANTS, shorten_constants)
     run.flat(LOCALS, order_locals)
     run.function.is_finished = True
     return drop_padding(context, run.conclude(savings), savings)
+
+
+def _shorten_idioms(run: Run) -> None:
+    """Runs the late passes that pay on hand-written code, which a large module goes without."""
+    run.tree(EXPRESSIONS, narrow_locals)
+    run.tree(EXPRESSIONS, offset_aligned_addresses)
+    run.tree(SINKING, hold_back_globals)
+    run.tree(EXPRESSIONS, join_stores)
+    run.tree(CONTROL, avoid_branches)
+    if run.tree(EXPRESSIONS, count_zeros):
+        run.tree(EXPRESSIONS, simplify_expressions)
+        run.tree(CONTROL, simplify_ifs)
+    if run.flat(CONTROL, yield_from_ifs):
+        run.tree(CONTROL, simplify_ifs)

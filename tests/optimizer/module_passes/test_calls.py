@@ -11,9 +11,8 @@ SLOT = "(elem (i32.const 0) $give)"
 CALLER = '(func (export "f") (result i32) (call_indirect (result i32) (i32.const {})))'
 POWER = """(func $power (export "power") (param i32) (result i32) (local i32)
   (local.set 1 (i32.const 1))
-  (loop (local.set 1 (i32.mul (local.get 1) (i32.const 3)))
-    (br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1)))))
-  (local.get 1))"""
+  (loop (result i32) (local.tee 1 (i32.mul (local.get 1) (i32.const 3)))
+    (br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1))))))"""
 
 
 def test_a_constant_slot_of_a_private_table_is_called_directly():

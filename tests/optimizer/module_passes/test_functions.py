@@ -119,3 +119,13 @@ def test_inlining_without_trials_keeps_the_behaviour(monkeypatch, seed):
     )
     assert assert_same_behaviour(write_module(build(text)))
     assert len(optimize(build(text)).fates) == 19
+
+
+def test_a_function_that_only_hands_on_its_arguments_gives_way_to_its_callee():
+    host = '(import "host" "take" (func $take (param i32 i32)))'
+    body = "(param i32 i32)" + " (call $take (local.get 0) (local.get 1))" * 3
+    wrapper = '(func (export "b") (param i32 i32) (call {} (local.get {}) (local.get {})))'
+    callee = f'{host} (func $a (export "a") {body})'
+    check_module(callee + wrapper.format("$a", 0, 1), f'{callee} (export "b" (func $a))')
+    check_module(callee + wrapper.format("$a", 1, 0))
+    check_module(host + wrapper.format("$take", 0, 1))

@@ -136,3 +136,9 @@ def test_many_functions_are_ordered_by_type():
     ]
     funcs = optimize(build(f"(module {' '.join(functions)})")).module.funcs
     assert sum(one.type is not other.type for one, other in pairwise(funcs)) == 3
+
+
+def test_a_long_constant_is_read_from_a_global_that_always_has_it():
+    module = '(global (export "g") {} (i32.const 1000)) (func (export "f") (result i32) {})'
+    check_module(module.format("i32", "(i32.const 1000)"), module.format("i32", "(global.get 0)"))
+    check_module(module.format("(mut i32)", "(i32.const 1000)"))

@@ -1,14 +1,15 @@
-"""Keeps one of the functions that have the same type and the same code."""
+"""Keeps one of the functions that have the same type, and the same code or only call another."""
 
 from functools import partial
 from typing import Final
 
 from wat_lsp.optimizer.code import Code
 from wat_lsp.optimizer.fates import Fate, Removal
-from wat_lsp.optimizer.program import Program, constant_expressions
+from wat_lsp.optimizer.program import Calls, Program, constant_expressions
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import REF_FUNC
+from wat_lsp.wasm.ops import CALL, LOCAL_GET, REF_FUNC
 from wat_lsp.wasm.spaces import Space
+from wat_lsp.wasm.types import DefType
 
 MERGED: Final = "equal functions merged"
 # Merging can make callers equal in turn, but seldom for more than a step or two.
@@ -20,22 +21,55 @@ def merge_equal_functions(program: Program) -> None:
         survivors = _find_equal(program)
         if not survivors:
             return
-        for index, survivor in survivors.items():
-            removal = Removal(Fate.MERGED, f"it is the same as {program.name(survivor)}")
-            program.remove(index, MERGED, removal)
-        _redirect(program, survivors)
+        _merge(program, survivors)
+
+
+def merge_forwarders(program: Program) -> None:
+    """Leaves to inlining a callee that has no other use, so that its caller keeps its name."""
+    callees = _find_forwarders(program)
+    if callees:
+        calls = Calls(program)
+        shared = calls.pinned | {index for index, users in calls.callers.items() if len(users) > 1}
+        _merge(program, {index: callee for index, callee in callees.items() if callee in shared})
+
+
+def _merge(program: Program, survivors: dict[int, int]) -> None:
+    for index, survivor in survivors.items():
+        removal = Removal(Fate.MERGED, f"it is the same as {program.name(survivor)}")
+        program.remove(index, MERGED, removal)
+    _redirect(program, survivors)
 
 
 def _find_equal(program: Program) -> dict[int, int]:
     firsts: dict[tuple[int, bytes], int] = {}
     survivors: dict[int, int] = {}
     for index, code in program.functions.items():
-        definition = program.module.funcs[index].type
-        identity = definition.canonical if definition.canonical >= 0 else -1 - definition.index
+        identity = _type_identity(program.module.funcs[index].type)
         first = firsts.setdefault((identity, code.written.data), index)
         if first != index:
             survivors[index] = first
     return survivors
+
+
+def _find_forwarders(program: Program) -> dict[int, int]:
+    """Returns the callee of each function that only hands its arguments to one of its own type."""
+    funcs = program.module.funcs
+    found: dict[int, int] = {}
+    for index, code in program.functions.items():
+        count = len(program.signature(index).params)
+        if code.length != count + 2 or len(code.calls) != 1 or index in program.kept:
+            continue
+        *reads, call, _ = program.body(index).instrs
+        in_order = all(read.op is LOCAL_GET and read.index == at for at, read in enumerate(reads))
+        # A host function may look at the instance that calls it, so an import keeps its caller.
+        forwards = in_order and call.op is CALL and call.index in program.functions
+        if forwards and _type_identity(funcs[call.index].type) == _type_identity(funcs[index].type):
+            found[index] = call.index
+    return {index: callee for index, callee in found.items() if callee not in found}
+
+
+def _type_identity(definition: DefType) -> int:
+    return definition.canonical if definition.canonical >= 0 else -1 - definition.index
 
 
 def _redirected(program: Program, survivors: dict[int, int], index: int) -> Code:

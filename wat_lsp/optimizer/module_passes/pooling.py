@@ -1,4 +1,4 @@
-"""Makes globals of the long constants that recur."""
+"""Makes globals of the long constants that recur, or reads them from a global that has them."""
 
 from collections import Counter
 from itertools import chain
@@ -8,9 +8,9 @@ from wat_lsp.optimizer.cost import node_size
 from wat_lsp.optimizer.module_passes.globals import DECLARATION, GLOBALS, SECTION
 from wat_lsp.optimizer.module_passes.renumber import Renumbered
 from wat_lsp.optimizer.node import CodeNode, constant
-from wat_lsp.optimizer.packing import keyed_literal
+from wat_lsp.optimizer.packing import keyed_literal, literal_key
 from wat_lsp.optimizer.run import add_saving
-from wat_lsp.wasm.code import Instr
+from wat_lsp.wasm.code import Instr, sole_literal
 from wat_lsp.wasm.module import Global
 from wat_lsp.wasm.ops import END
 
@@ -22,6 +22,13 @@ def pool_in_globals(renumbered: Renumbered) -> None:
     items = renumbered.module.globals
     codes = [code for code in renumbered.functions if code not in renumbered.kept]
     counts = Counter(chain.from_iterable(code.long_literals for code in codes))
+    for index, item in enumerate(items[:_SHORT_INDICES]):
+        held = None if item.mutable else sole_literal(item.init)
+        key = literal_key(held) if held else -1
+        if key in counts and node_size(_node(key)) > _READ:
+            renumbered.pooled[key] = index
+            saved = counts.pop(key) * (node_size(_node(key)) - _READ)
+            add_saving(renumbered.savings, GLOBALS, saved)
     sizes = {key: node_size(_node(key)) for key, count in counts.items() if count > 1}
     gains = {key: counts[key] * (size - _READ) - size - DECLARATION for key, size in sizes.items()}
     chosen = sorted([key for key in gains if gains[key] > 0], key=lambda key: -gains[key])

@@ -59,7 +59,7 @@ _SHORT_ADDRESSES: Final = (0x3F, 0x1FFF, 0xFFFFF, 0x7FFFFFF)
 def simplify_access(context: PassContext, node: CodeNode) -> bool:
     if is_integer(node.kids[0]) and _split_address(context, node):
         return True
-    if KINDS[node.kids[0].op.number] == ADD and _add_to_offset(context, node):
+    if KINDS[node.kids[0].op.number] == ADD and add_to_offset(context, node):
         return True
     if node.op.prefix or node.pushes:
         return False
@@ -80,12 +80,15 @@ def simplify_access(context: PassContext, node: CodeNode) -> bool:
     return True
 
 
-def _add_to_offset(context: PassContext, node: CodeNode) -> bool:
-    """Moves a constant from an address to the offset, which never wraps, if the sum cannot."""
+def add_to_offset(context: PassContext, node: CodeNode, factor: int = 1) -> bool:
+    """Moves a constant from an address to the offset, which never wraps, if the sum cannot.
+
+    The caller may know a power of two of which the rest of the address is a multiple.
+    """
     base, step = node.kids[0].kids
     if step.op is not I32_CONST or (node.value + step.value) >> 31:
         return False
-    if base.bits > 31 and step.value >= _factor(base):
+    if base.bits > 31 and step.value >= max(factor, _factor(base)):
         return False
     node.value += step.value
     with_kids(context, node, [base, *node.kids[1:]])

@@ -15,10 +15,10 @@ from wat_lsp.optimizer.build import (
     with_kids,
 )
 from wat_lsp.optimizer.effects import STACK, PassContext, commute, is_pure
-from wat_lsp.optimizer.node import BlockScope, CodeNode
+from wat_lsp.optimizer.node import BlockScope, CodeNode, drop
 from wat_lsp.optimizer.operators import OR, integer_op
 from wat_lsp.optimizer.passes.branches import find_exits
-from wat_lsp.optimizer.tree import CodeTree
+from wat_lsp.optimizer.tree import STACKED, CodeTree
 from wat_lsp.wasm.code import NO_HINT
 from wat_lsp.wasm.ops import BR, BR_IF, BR_TABLE, I32_CONST, IF
 
@@ -160,12 +160,17 @@ def prefer_branches(tree: CodeTree) -> bool:
         target = jump_target(arm[0], tree.function.scope) if len(arm) == 1 else None
         if len(scope.arms) > 1:
             changed = _leave_with_value(context, node) or changed
-        elif target is not None and len(arm[0].kids) == 1:
-            value = arm[0].kids[0]
-            if is_pure(value) and commute(value, condition):
-                leave = branch(context, BR_IF, target, [value, condition], arm[0].source)
+        elif target is not None and 1 <= len(arm[0].kids) <= 2:
+            values = arm[0].kids
+            if all(is_pure(value) and commute(value, condition) for value in values):
+                leave = branch(context, BR_IF, target, [*values, condition], arm[0].source)
                 leave.hint = node.hint
-                node.become(dropped(context, leave))
+                if len(values) == 1:
+                    node.become(dropped(context, leave))
+                else:
+                    # That is just as long, until `abandon_values` takes the drops.
+                    drops = [with_kids(context, drop(node.source), [STACKED]) for _ in values]
+                    node.become(group(context, [leave, *drops], node))
                 changed = True
         elif scope.exit is not None and scope.exit is not scope and negation_cost(condition) <= 0:
             leave = branch(context, BR_IF, scope.exit, [negate(context, condition)], node.source)

@@ -17,7 +17,7 @@ from wat_lsp.wasm.ops import (
 )
 from wat_lsp.wasm.types import UNKNOWN
 
-_MOST_PENDING: Final = 24
+MOST_PENDING: Final = 24
 
 
 def keep_on_stack(function: Function, only: CodeNode | None = None) -> bool:
@@ -47,18 +47,19 @@ def keep_on_stack(function: Function, only: CodeNode | None = None) -> bool:
         elif op is LOCAL_GET:
             write = latest.get(node.index)
             if write is not None and write in pending:
-                changed = _pair(pending, write, node, code[at + 1]) or changed
+                changed = pair_with_read(pending, write, node, code[at + 1]) or changed
         elif op.imm == Imm.LOCAL:
             latest[node.index] = node
             if op is LOCAL_SET and (only is None or node is only):
                 node.floor = floor
                 pending.append(node)
-                if len(pending) > _MOST_PENDING:
+                if len(pending) > MOST_PENDING:
                     del pending[0]
     return changed
 
 
-def _pair(pending: list[CodeNode], write: CodeNode, get: CodeNode, user: CodeNode) -> bool:
+def pair_with_read(pending: list[CodeNode], write: CodeNode, get: CodeNode, user: CodeNode) -> bool:
+    """Lets the value that `write` sets or drops serve for `get`, if it lies in the right place."""
     position = pending.index(write)
     mirrored = user.op.mirror
     if get.height == write.floor:
@@ -70,7 +71,7 @@ def _pair(pending: list[CodeNode], write: CodeNode, get: CodeNode, user: CodeNod
         del pending[position:]
     else:
         return False
-    write.op = LOCAL_TEE
+    write.op = NOP if write.op is DROP else LOCAL_TEE
     write.pushes = 1
     write.type = get.type
     get.op = NOP
@@ -109,7 +110,7 @@ def join_sets(function: Function) -> bool:
                 written_at[node.index] = at
         elif node.targets or (catches and op.may_throw):
             left_at = at
-        _follow(node, at, makers, bases)
+        follow_stack(node, at, makers, bases)
     if moved:
         away = set(moved.values())
         function.code = []
@@ -121,7 +122,7 @@ def join_sets(function: Function) -> bool:
     return len(moved) > 0
 
 
-def _follow(node: CodeNode, at: int, makers: list[int], bases: list[int]) -> None:
+def follow_stack(node: CodeNode, at: int, makers: list[int], bases: list[int]) -> None:
     """Does to `makers` what a node does to the stack. `bases` is where each open arm's starts."""
     op = node.op
     pushes = node.pushes
@@ -174,5 +175,7 @@ def _find_abandoned(code: list[CodeNode]) -> list[CodeNode]:
             floor = node.height - node.pops
             if op is DROP and floors[-1] >= floor:
                 drops.append(node)
+                floors[-1] = node.height  # the rest takes nothing that is on the stack now
+                continue
             floors[-1] = floor if op.terminates else min(floors[-1], floor)
     return drops

@@ -1,4 +1,4 @@
-"""Makes one store of neighbours that write constants to adjacent, constant addresses."""
+"""Makes one write of several to memory, or to a global."""
 
 from typing import Final
 
@@ -7,12 +7,15 @@ from wat_lsp.optimizer.effects import PassContext
 from wat_lsp.optimizer.node import CodeNode
 from wat_lsp.optimizer.tree import CodeTree
 from wat_lsp.wasm.evaluate_integer import signed
-from wat_lsp.wasm.instructions import OPS
+from wat_lsp.wasm.instructions import OPS, Imm
+from wat_lsp.wasm.ops import GLOBAL_SET, LOCAL_GET, LOCAL_SET
 
 _STORES: Final = {2: OPS["i32.store16"], 4: OPS["i32.store"], 8: OPS["i64.store"]}  # by width
+_FARTHEST: Final = 60  # instructions
 
 
 def join_stores(tree: CodeTree) -> bool:
+    """Joins neighbours that write constants to adjacent, constant addresses."""
     changed = False
     for construct in tree.constructs:
         for arm in construct.scope.arms:
@@ -55,3 +58,41 @@ def _is_constant_store(node: CodeNode) -> bool:
 
 def _address(store: CodeNode) -> int:
     return store.kids[0].value + store.value
+
+
+def hold_back_globals(tree: CodeTree) -> bool:
+    """Writes a local in place of a global that is written again before anything else can see it."""
+    code = tree.function.code
+    changed = False
+    for at, node in enumerate(code):
+        if node.op is not GLOBAL_SET:
+            continue
+        item = tree.context.module.globals[node.index]
+        reads = None if item.imported else _reads_until_overwritten(code, at)
+        if reads is not None and item.type.heap is None:
+            index = tree.function.add_local(item.type)
+            node.op, node.index, node.type = LOCAL_SET, index, item.type
+            for read in reads:
+                read.op, read.index = LOCAL_GET, index
+            changed = True
+    return changed
+
+
+def _reads_until_overwritten(code: list[CodeNode], start: int) -> list[CodeNode] | None:
+    """Returns None if code could call, trap or branch before the next write."""
+    reads: list[CodeNode] = []
+    for node in code[start + 1 : start + _FARTHEST]:
+        if node.op.imm == Imm.GLOBAL and node.index == code[start].index:
+            if node.op is GLOBAL_SET:
+                return reads
+            reads.append(node)
+        elif not _goes_on_unseen(node):
+            break
+    return None
+
+
+def _goes_on_unseen(node: CodeNode) -> bool:
+    op = node.op
+    if op.imm == Imm.GLOBAL or op.imm == Imm.LOCAL:
+        return True
+    return node.inert and not (op.nesting or op.divides or op.calls)
