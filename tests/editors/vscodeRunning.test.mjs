@@ -207,7 +207,8 @@ describe("VS Code, running code", () => {
     await runRow("add(2, 2)");
     await shows(tally, /0\/1/);
     await shows(rows, /add\(2, 0\) → 2 \(Passed\).*add\(2, 2\) → 4 \(Failed\)/s);
-    await row("add(2, 2)").dblclick();
+    await part(".result-summary .codicon-testing-failed-icon").waitFor(); // the run has ended
+    await row("add(2, 2)").locator(".label").click(); // a second click would open it anew
     await shows(() => code.read(part(".test-output-peek .editor.original .view-lines")), /4/);
     await shows(() => code.read(part(".test-output-peek .editor.modified .view-lines")), /0/);
     await code.press("Escape");
