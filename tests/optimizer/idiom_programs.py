@@ -20,7 +20,8 @@ class _IdiomWriter(FunctionWriter):
             return super().statement(depth)
         idioms = [self.update, self.stores, self.swap, self.counted_loop, self.set_and_branch]
         idioms += [self.logged_test, self.through_global, self.global_twice, self.aligned]
-        idioms += [self.copies, self.last_turn, self.set_in_arm, self.flag]
+        idioms += [self.copies, self.last_turn, self.set_in_arm, self.flag, self.step_after_use]
+        idioms += [self.compared_call]
         return self.random.choice(idioms)(max(depth - 1, 0))
 
     def body(self, depth):
@@ -97,6 +98,23 @@ class _IdiomWriter(FunctionWriter):
             f"(local.set $aligned {scaled}) (call $log (local.get $aligned))"
             f" (if (i32.lt_u {place} (i32.const 99)) (then (call $log (i32.load8_u {place}))))"
         )
+
+    def step_after_use(self, depth):
+        index = self.local("i32")
+        use = f"(i32.{self.word('add sub eq ne lt_u')} (local.get {index}) {self.bound()})"
+        step = f"(i32.{self.word('add sub')} (local.get {index}) {self.bound()})"
+        between = self.random.choice(["", self.statement(depth)])
+        return (
+            f"(global.set $i32 {use}) {between} (local.set {index} {step})"
+            f" (call $log (global.get $i32)) (call $log (local.get {index}))"
+        )
+
+    def compared_call(self, depth):
+        for index, (params, results) in enumerate(self.callees):
+            if results == ["i32"]:
+                call = f"(call $f{index} {self.values(params, 0)})"
+                return f"(call $log (i32.{self.word('eq ne and')} {call} (i32.const 1)))"
+        return self.logged_test(depth)
 
     def flag(self, depth):
         return (

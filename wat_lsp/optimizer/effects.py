@@ -38,6 +38,7 @@ class PassContext:
         self.is_final = is_final
         # By function index, for those that are known to do less than everything.
         self.calls: dict[int, tuple[int, int, int]] = {}  # flags, reads, writes
+        self.gives_flag: set[int] = set()  # the functions that are known to give only 0 or 1
         self.has_structs = any(each.kind is STRUCT for each in module.types)
         self.is_thorough = True  # False in a large module, which goes without the slowest steps
         self.catches = False  # whether the current function can catch an exception

@@ -34,7 +34,7 @@ from wat_lsp.optimizer.module_passes.scratch import localize_globals
 from wat_lsp.optimizer.module_passes.sharpen import sharpen_results_and_globals
 from wat_lsp.optimizer.module_passes.signatures import trim_signatures
 from wat_lsp.optimizer.module_passes.start import initialize_globals
-from wat_lsp.optimizer.module_passes.summaries import summarize_calls
+from wat_lsp.optimizer.module_passes.summaries import summarize_calls, summarize_results
 from wat_lsp.optimizer.module_passes.types import compact_types
 from wat_lsp.optimizer.module_passes.unused import remove_unused
 from wat_lsp.optimizer.oversight import UNDONE, UNSEEN, Oversight, pass_name
@@ -175,6 +175,8 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
         if not changed:
             break
     remove_unused(program)
+    if program.context.is_thorough:
+        program.apply(summarize_results)
     program.stale = program.unfinished()
     stages.run(program, finish, until=95)
     program.apply(merge_forwarders)

@@ -23,7 +23,7 @@ from wat_lsp.optimizer.passes.jumps import prefer_branches, simplify_jumps
 from wat_lsp.optimizer.passes.known_bits import narrow_locals, offset_aligned_addresses
 from wat_lsp.optimizer.passes.leftovers import copy_in_passing, use_leftovers
 from wat_lsp.optimizer.passes.liveness import remove_dead_sets
-from wat_lsp.optimizer.passes.loops import rotate_loops, step_first
+from wat_lsp.optimizer.passes.loops import rotate_loops, step_early, step_first
 from wat_lsp.optimizer.passes.null_branches import branch_on_non_null, branch_on_null
 from wat_lsp.optimizer.passes.peephole import simplify_expressions
 from wat_lsp.optimizer.passes.propagate import propagate_values, reuse_values
@@ -35,7 +35,7 @@ from wat_lsp.optimizer.passes.stack import abandon_values, join_sets, keep_on_st
 from wat_lsp.optimizer.passes.stores import hold_back_globals, join_stores
 from wat_lsp.optimizer.passes.structs import split_structs
 from wat_lsp.optimizer.passes.tails import merge_tails
-from wat_lsp.optimizer.passes.unused_values import remove_unused_values
+from wat_lsp.optimizer.passes.unused_values import drop_abandoned, remove_unused_values
 from wat_lsp.optimizer.run import DEAD_CODE, LOCALS, Reader, Run, Savings, drop_padding
 
 # What the savings are reported under.
@@ -120,6 +120,8 @@ def _round(context: PassContext, run: Run, is_full: bool) -> None:
 
 
 def _finish(context: PassContext, run: Run, savings: Savings, is_full: bool) -> Function:
+    if context.is_thorough and run.tree(DEAD_CODE, drop_abandoned):
+        _round(context, run, is_full=True)
     if context.is_thorough and run.tree(CONTROL, rotate_loops):
         run.flat(CONTROL, simplify_branches)
         run.flat(CONTROL, remove_unused_labels)
@@ -155,6 +157,7 @@ def _finish(context: PassContext, run: Run, savings: Savings, is_full: bool) -> 
     if is_full:
         run.tree(DEAD_CODE, remove_unused_values)
     if context.is_thorough:
+        run.flat(SINKING, step_early)
         run.tree(CONTROL, set_inside_ifs)
         run.flat(SINKING, copy_in_passing)
         if run.flat(SINKING, use_leftovers):

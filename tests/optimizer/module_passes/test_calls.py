@@ -3,7 +3,8 @@
 import pytest
 
 from tests.optimizer.behaviour import GENERATORS, assert_same_behaviour
-from tests.optimizer.support import check_module
+from tests.optimizer.support import check_module, optimize
+from tests.support.modules import build
 from wat_lsp.optimizer import program
 
 GIVE = '(import "host" "give" (func $give (result i32)))'
@@ -68,3 +69,15 @@ def test_a_function_whose_calls_became_results_is_not_said_to_be_unreached():
         '(func (export "f") (result i32) (i32.const 81))',
     )
     assert str(result.fates[0]) == "removed: the calls that led to it became their results"
+
+
+@pytest.mark.parametrize(("last", "is_flag"), [(0, True), (2, False)])
+def test_a_call_that_gives_a_flag_needs_no_comparison(last, is_flag):
+    module = f"""(import "host" "give" (func $give (result i32)))
+      (func $test (export "test") (result i32)
+        (if (call $give) (then (return (i32.eqz (call $give))))) (i32.const {last}))
+      (func (export "f") (result i32) {{}})"""
+    compared = module.format("(i32.eq (call $test) (i32.const 1))")
+    result = optimize(build(f"(module {compared})"))
+    names = [instr.op.name for instr in result.module.funcs[-1].read_body().instrs]
+    assert ("i32.eq" not in names) == is_flag

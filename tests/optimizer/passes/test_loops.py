@@ -1,7 +1,7 @@
 import pytest
 
 from tests.optimizer.support import check, on_code, on_tree
-from wat_lsp.optimizer.passes.loops import rotate_loops, step_first
+from wat_lsp.optimizer.passes.loops import rotate_loops, step_early, step_first
 
 STEP = "(call $effect) (local.set $x (i32.add (local.get $x) (i32.const 1)))"
 BELOW = "(i32.lt_u (local.get $x) (i32.const 9))"
@@ -35,3 +35,12 @@ def test_a_counter_steps_where_it_is_first_read():
     check(on_code(step_first), START.format(0) + before, START.format(-1) + after)
     check(on_code(step_first), before)
     check(on_code(step_first), f"{START.format(0)} (br_if 0 (call $give)) {before}")
+
+
+@pytest.mark.parametrize(("use", "adjusted"), [("add", 7), ("sub", 9), ("ne", 9), ("lt_u", None)])
+def test_a_counter_steps_at_its_last_read_if_a_constant_makes_up_for_it(use, adjusted):
+    code = "(global.set $g (i32.{} {} (i32.const {}))) {}"
+    step = "(local.{} $x (i32.add (local.get $x) (i32.const 1)))"
+    before = code.format(use, "(local.get $x)", 8, step.format("set"))
+    after = adjusted and code.format(use, step.format("tee"), adjusted, "")
+    check(on_code(step_early), before, after)

@@ -9,14 +9,14 @@ from wat_lsp.optimizer.passes.accesses import add_to_offset
 from wat_lsp.optimizer.passes.peephole import simplify_expressions
 from wat_lsp.optimizer.tree import CodeTree
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import I32_CONST, LOCAL_GET, SELECT
+from wat_lsp.wasm.ops import CALL, I32_CONST, LOCAL_GET, SELECT
 
 _MOST_WALKS: Final = 8
 _EXACT_WALKS: Final = 2  # a local that grows after these is taken for a counter
 
 
 def narrow_locals(tree: CodeTree) -> bool:
-    """Simplifies expressions, knowing how many bits each local can have."""
+    """Simplifies expressions, knowing the bits of each local, and which calls give flags."""
     function = tree.function
     bits = [64 if index < function.param_count else 0 for index in range(len(function.locals))]
     for walk in range(_MOST_WALKS):
@@ -24,6 +24,8 @@ def narrow_locals(tree: CodeTree) -> bool:
         for node in tree.nodes:
             if node.op is LOCAL_GET:
                 node.bits = bits[node.index]
+            elif node.op is CALL and node.index in tree.context.gives_flag:
+                node.bits = 1
             elif node.kids and not node.op.opens:
                 refresh(tree.context, node)
                 if node.op.imm == Imm.LOCAL and node.kids[0].bits > bits[node.index]:

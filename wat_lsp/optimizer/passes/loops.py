@@ -4,12 +4,23 @@ from wat_lsp.optimizer.build import are_statements, branch, negate, opposite_hin
 from wat_lsp.optimizer.cost import integer_size
 from wat_lsp.optimizer.effects import is_pure
 from wat_lsp.optimizer.node import CodeNode, Function
-from wat_lsp.optimizer.operators import ADD, KINDS, SUB, fold_node
+from wat_lsp.optimizer.operators import ADD, EQ, KINDS, NE, SUB, fold_node
 from wat_lsp.optimizer.passes.numbering import NOT_CONSTANT, Numbering
 from wat_lsp.optimizer.tree import CodeTree
 from wat_lsp.wasm.code import NO_HINT
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import BLOCK, BR, BR_IF, I32_CONST, IF, LOCAL_GET, LOCAL_SET, LOCAL_TEE, LOOP
+from wat_lsp.wasm.ops import (
+    BLOCK,
+    BR,
+    BR_IF,
+    I32_CONST,
+    IF,
+    LOCAL_GET,
+    LOCAL_SET,
+    LOCAL_TEE,
+    LOOP,
+    NOP,
+)
 
 
 def rotate_loops(tree: CodeTree) -> bool:
@@ -136,3 +147,30 @@ def _next_mention(code: list[CodeNode], start: int, direction: int, index: int) 
         if op is not BLOCK and (op.nesting or op.divides or op.may_throw or code[at].targets):
             break
     return -1
+
+
+def step_early(function: Function) -> bool:
+    """Moves a counter's step up to its last read, where a constant can make up for it.
+
+    So `x + 8 … x = x + 1` becomes `(x = x + 1) + 7 …`.
+    """
+    code = function.code
+    changed = False
+    for at in range(len(code) - 4):
+        if not _is_step(code[at : at + 4]):
+            continue
+        _, size, operation, write = code[at : at + 4]
+        read = _next_mention(code, at, -1, write.index)
+        if read < 0 or code[read].op is not LOCAL_GET or code[read + 1].op is not I32_CONST:
+            continue
+        other, kind = code[read + 1], KINDS[code[read + 2].op.number]
+        step = size.value if KINDS[operation.op.number] == ADD else -size.value
+        adjusted = (other.value - step if kind == ADD else other.value + step) & 0xFFFFFFFF
+        is_longer = integer_size(adjusted, 32) > integer_size(other.value, 32)
+        if kind in (ADD, SUB, EQ, NE) and not is_longer:
+            other.value = adjusted
+            write.op, write.pushes, write.type = LOCAL_TEE, 1, size.type
+            code[at].op = NOP
+            code[read : at + 4] = [code[read], size, operation, write, *code[read + 1 : at + 1]]
+            changed = True
+    return changed
