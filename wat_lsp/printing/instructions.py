@@ -71,7 +71,6 @@ class _Speller:
         self._has_many_memories = len(names.module.memories) > 1
         self._invents = names.invent
         self._accesses = [""] * (3 * len(locals))  # each local's get, set and tee, once spelled
-        self._comments: list[str] = []  # by level
         self._labels = [""]  # of the open constructs, from the function inward
         self._levels: dict[str, list[int]] = {}  # where each name is in that list
 
@@ -214,6 +213,4 @@ class _Speller:
         return f" {depth} (;outer;)" if is_shadowed else " " + spell_id(label)
 
     def _level_comment(self, level: int) -> str:
-        while len(self._comments) <= level:
-            self._comments.append("" if self._invents else f" (;@{len(self._comments)};)")
-        return self._comments[level]
+        return "" if self._invents else f" (;@{level};)"

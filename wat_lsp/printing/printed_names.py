@@ -69,7 +69,7 @@ class PrintedNames:
         """Returns a clause such as `(param i32)` with a space before it, or nothing."""
         if not types:
             return ""
-        return f" ({keyword} {' '.join([one.name or self.value_type(one) for one in types])})"
+        return f" ({keyword} {' '.join([self.value_type(member) for member in types])})"
 
     def signature(self, signature: Signature, params: Sequence[Binding] = ()) -> str:
         """Returns the clauses of a signature. A parameter that has a name gets its own."""

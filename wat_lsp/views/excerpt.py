@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from wat_lsp.views.stored import FunctionCode
 from wat_lsp.wasm.code import Body, Instr
-from wat_lsp.wasm.instructions import Imm, Op
+from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Data, Elem, Export, Func, Global, Import, Mode, Module, Table
 from wat_lsp.wasm.ops import END, I32_CONST, REF_FUNC, UNREACHABLE
 from wat_lsp.wasm.source import NOWHERE
@@ -25,7 +25,7 @@ class Excerpt(NamedTuple):
 def excerpt_around(code: FunctionCode) -> Excerpt:
     """Keeps one body, and an empty one for each callee. Unused segments and globals are emptied."""
     whole, own, body = code
-    referred = _indices(body.instrs, REF_FUNC)
+    referred = _referred_in(body.instrs)
     # The index in a `ref.func` is a constant of the machine code, so it must not move.
     fixed = referred + [entry.index for entry in whole.imports if entry.space == Space.FUNC]
     # In the instance, segments lie after a record for each function that is referred to.
@@ -59,8 +59,8 @@ def excerpt_around(code: FunctionCode) -> Excerpt:
     return Excerpt(module, indices)
 
 
-def _indices(instrs: Iterable[Instr], op: Op) -> list[int]:
-    return sorted({instr.index for instr in instrs if instr.op is op})
+def _referred_in(instrs: Iterable[Instr]) -> list[int]:
+    return sorted({instr.index for instr in instrs if instr.op is REF_FUNC})
 
 
 def _needed_inits(whole: Module, body: Body, uses_segments: bool) -> dict[int, list[Instr]]:
@@ -83,7 +83,7 @@ def _needed_inits(whole: Module, body: Body, uses_segments: bool) -> dict[int, l
 
 def _still_referred(whole: Module) -> list[Export]:
     """Returns exports that keep the records of the functions that globals refer to."""
-    referred = _indices(chain(*[item.init or [] for item in whole.globals]), REF_FUNC)
+    referred = _referred_in(chain(*[item.init or [] for item in whole.globals]))
     taken = {export.name for export in whole.exports}
     return [
         Export(fresh_name(f"f{index}", taken, "_", 1), Space.FUNC, index, NOWHERE)

@@ -15,7 +15,7 @@ from wat_lsp.binary.encoder import is_same
 from wat_lsp.check.constant_operands import operand_source
 from wat_lsp.ide.rewriting.soundness import why_unknown
 from wat_lsp.syntax.code import Code
-from wat_lsp.syntax.stretch import expression_ending
+from wat_lsp.syntax.stretch import operand_stretches
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.instructions import Imm, State
@@ -213,11 +213,8 @@ def access_the_same(code: Code, write: int, read: int) -> bool:
 
 def _operands(code: Code, position: int) -> list[Instr]:
     """Returns the code of an instruction's operands, as far back as each is one expression."""
-    first = position
-    for _ in code.pops(position):
-        operand = expression_ending(code, first - 1)
-        first = operand.first if operand else first
-    return code.instrs[first:position]
+    known = filter(None, operand_stretches(code, position))
+    return [code.instrs[at] for operand in known for at in operand.positions]
 
 
 def _is_known(place: _Place) -> bool:

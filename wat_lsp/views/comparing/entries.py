@@ -49,7 +49,7 @@ def gist_of(lines: list[str]) -> Gist:
     text = "\n".join([line.lstrip() for line in lines])
     parts = _SYMBOL.split(text)  # what lies between, then a string or else a symbol
     symbols = parts[2::3]
-    parts[2::3] = [symbol and symbol.partition(".")[0] for symbol in symbols]
+    parts[2::3] = [symbol and kind_of_symbol(symbol) for symbol in symbols]
     return Gist(text, "".join(filter(None, parts)), [intern(one) for one in symbols if one])
 
 
