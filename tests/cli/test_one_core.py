@@ -11,7 +11,7 @@ import pytest
 from tests.support.cli import run
 from wat_lsp.cli.shared import parallel
 from wat_lsp.optimizer import workers
-from wat_lsp.system import cores
+from wat_lsp.system import cores, sharing
 
 pytestmark = pytest.mark.skipif(not cores.CAN_FORK, reason="needs fork")
 TESTS_PROCESS = os.getpid()
@@ -22,7 +22,7 @@ TEXT = "".join(f'(func (export "{n}") (result i32) nop i32.const {n})' for n in 
 def everything_is_shared(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
     monkeypatch.setattr(parallel, "_WORTH_SHARING", 0)
-    monkeypatch.setattr(parallel, "SMALLEST_SHARE", 1)
+    monkeypatch.setattr(sharing, "SMALLEST_SHARE", 1)
     monkeypatch.setattr(workers, "SMALLEST_SHARE", 1)
 
 

@@ -128,7 +128,7 @@ class Child:
             if self._poll(min(left, _POLL_SECONDS)):
                 break
             # A process that was forked meanwhile may hold the pipe open after the child's death.
-            if not self._process.is_alive() and not self._has_more():
+            if not self._process.is_alive() and not self.has_spoken():
                 raise self._death()
         try:
             message = self._pipe.recv()
@@ -147,7 +147,7 @@ class Child:
             while True:
                 yield self.receive(None if deadline is None else deadline - time.monotonic())
 
-    def _has_more(self) -> bool:
+    def has_spoken(self) -> bool:
         """Returns whether `receive` would not have to wait."""
         return self._poll(0)
 

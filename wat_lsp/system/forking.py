@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import os
 import pickle
 import select
@@ -107,6 +108,12 @@ class _Pipe:
         return pickle.load(
             SimpleNamespace(read=self._read, readinto=self._fill, readline=self.reading.readline)
         )
+
+    def widen(self, size: int) -> None:
+        """Lets so many bytes be sent before any is read, if the system allows."""
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                fcntl.fcntl(self._writing, fcntl.F_SETPIPE_SZ, size)
 
     def poll(self, seconds: float = 0) -> bool:
         return bool(wait([self], seconds))

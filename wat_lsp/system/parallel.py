@@ -1,4 +1,4 @@
-"""Shares work among child processes, and makes do with as many as start and stay alive.
+"""Hands out work to children of either kind, and makes do with as many as start and stay alive.
 
 Python's own pools need threads too, and hang when the system refuses one.
 """
@@ -6,9 +6,9 @@ Python's own pools need threads too, and hang when the system refuses one.
 import contextlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, Final, TypeVar
+from typing import Final, TypeVar
 
-from wat_lsp.system.child import Child, Crashed, NoChild, Pipe, first_to_speak, send_result
+from wat_lsp.system.child import Child, Crashed, NoChild, Pipe, first_to_speak
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -16,14 +16,13 @@ _BATCHES_PER_CHILD: Final = 32
 
 
 def map_in_children(
-    work: Callable[[_Job], _Result], jobs: list[_Job], count: int, size: int = 0
+    work: Callable[[_Job], _Result], jobs: list[_Job], count: int
 ) -> Iterator[tuple[int, _Result]]:
     """Yields the position and the result of each job that `count` children get done, in any order.
 
-    A child is given `size` jobs at a time. The caller does the jobs that are left, and so meets and
-    reports any error that they raise.
+    The caller does the jobs that are left, and so meets and reports any error that they raise.
     """
-    size = size or max(len(jobs) // (count * _BATCHES_PER_CHILD), 1)
+    size = max(len(jobs) // (count * _BATCHES_PER_CHILD), 1)
     numbered = list(enumerate(jobs))
     batches = [numbered[first : first + size] for first in range(0, len(jobs), size)][::-1]
     with contextlib.ExitStack() as children:
@@ -48,22 +47,3 @@ def _do_batches(work: Callable[[_Job], _Result], parent: Pipe) -> None:
     while True:
         parent.send([(position, work(job)) for position, job in batch])
         batch = parent.recv()
-
-
-class ForkedCall:
-    """Calls `work` in a forked child, which shares the caller's data, while the caller goes on."""
-
-    def __init__(self, work: Callable[[], Any]) -> None:
-        self._child: Child | None = None
-        with contextlib.suppress(NoChild):
-            self._child = Child(partial(send_result, work), forks=True)
-
-    def result(self) -> Any:
-        """Waits for the result. Returns None if the child never started, died or raised."""
-        with contextlib.suppress(Crashed):
-            return self._child.receive() if self._child else None
-        return None
-
-    def close(self) -> None:
-        if self._child:
-            self._child.close()

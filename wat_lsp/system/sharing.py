@@ -10,7 +10,8 @@ _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
 # In bytes of code. Less than this is done before a process has started.
-SMALLEST_SHARE = 150_000
+SMALLEST_SHARE = 100_000
+CHARACTERS_PER_BYTE: Final = 10  # of a function's text and its code, about
 _BATCHES_PER_SHARE: Final = 8  # small ones even out the work, and keep little text in memory
 
 
@@ -26,21 +27,27 @@ def map_functions(
 
     `work` may run in a forked child, so its result must pickle, and what it changes may be lost.
     """
+    sizes = {index: func.code_size for index, func in enumerate(module.funcs) if func.has_body}
+    return map_by_size(sizes, work, shares)
+
+
+def map_by_size(
+    sizes: dict[int, int], work: Callable[[int], _Result], shares: bool = True
+) -> Iterator[tuple[int, _Result]]:
+    """Yields each key of `sizes`, which are in bytes of code, and `work` of that key."""
     batches: list[list[int]] = []
-    total = room = 0
-    for index, func in enumerate(module.funcs):
-        if func.has_body:
-            if room <= 0:
-                batches.append([])
-                room = SMALLEST_SHARE // _BATCHES_PER_SHARE
-            batches[-1].append(index)
-            room -= func.code_size
-            total += func.code_size
+    room = 0
+    for index, size in sizes.items():
+        if room <= 0:
+            batches.append([])
+            room = SMALLEST_SHARE // _BATCHES_PER_SHARE
+        batches[-1].append(index)
+        room -= size
 
     def do_batch(batch: list[int]) -> list[tuple[int, _Result]]:
         return [(index, work(index)) for index in batch]
 
-    for results in map_in_order(do_batch, batches, cores_for(total) if shares else 1):
+    for results in map_in_order(do_batch, batches, cores_for(sum(sizes.values())) if shares else 1):
         yield from results
 
 
@@ -51,9 +58,9 @@ def map_in_order(
     early: dict[int, _Result] = {}
     done = 0
     if cores > 1 and len(jobs) > 1:
-        from wat_lsp.system.parallel import map_in_children  # late, since few modules are large
+        from wat_lsp.system.teamwork import map_with_children  # late, since few modules are large
 
-        for position, result in map_in_children(work, jobs, min(cores, len(jobs)), size=1):
+        for position, result in map_with_children(work, jobs, min(cores, len(jobs)) - 1):
             early[position] = result
             while done in early:
                 yield early.pop(done)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property, partial
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from wat_lsp.analysis.field import Field, Summary
 from wat_lsp.analysis.module_analysis import Analysis
@@ -11,12 +11,10 @@ from wat_lsp.binary.writer import WrittenBody, encode_body
 from wat_lsp.check.context import ModuleFacts
 from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
 from wat_lsp.diagnostics.record import ERROR, Diagnostic
-from wat_lsp.system.sharing import cores_for, map_functions
+from wat_lsp.system.sharing import CHARACTERS_PER_BYTE, cores_for, map_functions
 from wat_lsp.views.readiness import function_errors, module_errors
 from wat_lsp.wasm.code import Body, PackedBody
 from wat_lsp.wasm.module import Module
-
-_CHARACTERS_PER_BYTE: Final = 10  # of a function's text and its code, about
 
 
 class FunctionCode(NamedTuple):
@@ -140,7 +138,7 @@ class TextFile(AnalysedText):
     def _read(self) -> Module:
         analysis = self.analysis
         first = analysis.module
-        is_large = cores_for(len(self._text) // _CHARACTERS_PER_BYTE) > 1
+        is_large = cores_for(len(self._text) // CHARACTERS_PER_BYTE) > 1
         # A number that stands for an implicit type is settled only with every body at hand.
         packs = self._packs and is_large and not analysis.scope.types.wants_implicit
         written = _pack_clean_bodies(analysis) if packs else None
@@ -168,7 +166,7 @@ def _pack_clean_bodies(analysis: Analysis) -> dict[int, WrittenBody]:
         return summary.uses, encode_body(funcs[index], body)
 
     for index, field in fields.items():
-        size = field.length // _CHARACTERS_PER_BYTE
+        size = field.length // CHARACTERS_PER_BYTE
         funcs[index].packed = PackedBody(partial(unpack, field), size)
     written: dict[int, WrittenBody] = {}
     for index, clean in list(map_functions(analysis.module, write_if_clean)):

@@ -26,7 +26,6 @@ from wat_lsp.cli.shared.report import json_array, most_severe, render
 from wat_lsp.diagnostics.limit import SEVERITIES
 from wat_lsp.diagnostics.record import ERROR, HINT, Diagnostic, Severity
 from wat_lsp.diagnostics.wording import count
-from wat_lsp.system.cores import available_jobs
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
 from wat_lsp.workspace.links import Links
@@ -135,7 +134,7 @@ def _with_fixes(
 
 def _diagnose(document: Document, job: _Job) -> list[Diagnostic]:
     for analysis in document.analyses() if job.is_alone else []:
-        check_bodies_in_parallel(analysis, available_jobs())
+        check_bodies_in_parallel(analysis)
     found, slow_check = document.diagnostics(), document.slow_check()
     if slow_check is None:
         return found

@@ -3,14 +3,15 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Final, TypeVar
+from typing import Final, TypeVar, cast
 
-from wat_lsp.analysis.field import Field, Summary
+from wat_lsp.analysis.field import Summary
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.cli.shared.inputs import STDIN
 from wat_lsp.cli.shared.progress import ProgressBar
-from wat_lsp.system.cores import CAN_FORK, available_jobs, even_shares
+from wat_lsp.system.cores import available_jobs
+from wat_lsp.system.sharing import CHARACTERS_PER_BYTE, cores_for, map_by_size
+from wat_lsp.wasm.limits import MAX_MODULE_ERRORS
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -18,8 +19,6 @@ _Result = TypeVar("_Result")
 # In bytes of input. Less than this is done before workers have started.
 _WORTH_SHARING: Final = 1 << 20
 _COST_PER_FILE: Final = 4 << 10
-# In characters of bodies. Less than this is checked before a process has started.
-SMALLEST_SHARE = 500_000
 
 
 def map_over_files(
@@ -61,33 +60,25 @@ def _outcomes(
         yield position, work(job)
 
 
-def check_bodies_in_parallel(analysis: Analysis, jobs: int) -> None:
+def check_bodies_in_parallel(analysis: Analysis) -> None:
     """Checks a large module's bodies on several cores.
 
     A child reports only its clean bodies. The analysis checks the others when it needs them.
     """
     fields = [field for field in analysis.fields if field.body_start >= 0 and field.body is None]
-    count = min(jobs, sum(field.length for field in fields) // SMALLEST_SHARE)
-    if count < 2 or not CAN_FORK:
+    sizes = {at: field.length // CHARACTERS_PER_BYTE for at, field in enumerate(fields)}
+    if cores_for(sum(sizes.values())) == 1:
         return
-    from wat_lsp.system.parallel import ForkedCall
 
-    own, *others = even_shares(fields, lambda field: field.length, count)
-    calls = [ForkedCall(partial(_uses_of_clean_bodies, analysis, share)) for share in others]
-    try:
-        analysis.check_bodies(own)
-        for share, call in zip(others, calls, strict=True):
-            for position, uses in (call.result() or {}).items():
-                share[position].body = Summary([], uses, [])
-    finally:
-        for call in calls:
-            call.close()
+    def check(at: int) -> tuple[int, set[int] | None]:
+        analysis.check_bodies([fields[at]])
+        body = cast("Summary", fields[at].body)
+        return body.error_count, body.uses if body.has_only_uses() else None
 
-
-def _uses_of_clean_bodies(analysis: Analysis, share: list[Field]) -> dict[int, set[int]]:
-    analysis.check_bodies(share)
-    return {
-        position: body.uses
-        for position, field in enumerate(share)
-        if (body := field.body) and body.has_only_uses()
-    }
+    errors = 0
+    for at, (count, uses) in map_by_size(sizes, check):
+        if uses is not None and fields[at].body is None:
+            fields[at].body = Summary([], uses, [])
+        errors += count
+        if errors >= MAX_MODULE_ERRORS:
+            break
