@@ -54,8 +54,9 @@ def measure_lines(
         row(instr).written += len(encode_instruction(instr))
     for instr in generate(func, optimized, optimize=True):
         row(instr).optimized += len(encode_instruction(instr))
-    for rewrite in Finder(module, func, body).everywhere() if text is not None else ():
-        line = row(body.instrs[rewrite.place])
+    finder = Finder(module, func, body)
+    for rewrite in finder.everywhere() if text is not None else ():
+        line = row(body.instrs[finder.place(rewrite)])
         line.saving = max(line.saving, rewrite.saved)
     return [rows.found[place] for place in sorted(rows.found)]
 

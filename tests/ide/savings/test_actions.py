@@ -9,6 +9,7 @@ from tests.ide.savings.support import code_size, drafts_of
 from tests.support.actions import check_action, errors, offered
 from tests.support.markers import read_markers
 from wat_lsp.ide.actions import code_actions
+from wat_lsp.ide.savings import function
 from wat_lsp.ide.savings.actions import TAKE_ALL
 from wat_lsp.optimizer.rewrites import bench
 from wat_lsp.optimizer.rewrites.find import Finder
@@ -254,6 +255,42 @@ def test_every_saving_at_once_from_the_header():
 
 
 @pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            '(block $b (@name "kept") (block (call $take (local.get $x))))',
+            '(block $b (@name "kept") (call $take (local.get $x)))',
+        ),
+        (
+            "(block\n    (call $take (i32.add (i32.const 0x10) (i32.const 2)))\n"
+            "    (call $take (i32.add (i32.const 10) (i32.const 2))))",
+            "(call $take (i32.const 0x12))\n  (call $take (i32.const 12))",
+        ),
+        (
+            f"(local.set $t (i32.clz {LONG}))\n  (i32.store (local.get $t) (local.get $y))",
+            f"(i32.store\n    (i32.clz {LONG})\n    (local.get $y))",
+        ),
+    ],
+)
+def test_every_saving_at_once_is_written_as_each_would_be(before, after):
+    check_action(
+        TAKE_ALL, AROUND.format(before).replace("\n(func", "\n(‸func"), AROUND.format(after)
+    )
+
+
+def test_every_saving_of_a_long_function_reads_its_text_again_only_once(monkeypatch):
+    read, read_body = [], function.read_edited_body
+    monkeypatch.setattr(
+        function, "read_edited_body", lambda *args: read.append(1) or read_body(*args)
+    )
+    # Each write is dead only once the next has gone.
+    chain = "(local.set $t (local.get $x))\n  {0}(local.set $y (local.get $t))\n  {0}(nop)"
+    filler = "(call $take (local.get $x))\n  " * 300
+    draft = drafts_of(AROUND.format(chain.format(filler)))[-1]
+    assert "local.set" not in draft.taking_everything().text and len(read) == 1
+
+
+@pytest.mark.parametrize(
     ("kind", "around"),
     [
         (Kind.SCRIPT, '(module)\n(module {})\n(assert_return (invoke "f"))'),
@@ -282,7 +319,7 @@ def test_the_line_that_the_view_marks_offers_the_saving():
     found = list(draft.finder.everywhere())
     assert errors(AROUND.format(code)) == [] and len(found) > len(CASES)
     for rewrite in found:
-        assert rewrite in draft.finder.at([rewrite.place])
+        assert rewrite in draft.finder.at([draft.finder.place(rewrite)])
 
 
 def test_a_closed_document_leaves_no_finder_behind():

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.ide.rewriting.action import SAVING, Action
 from wat_lsp.ide.rewriting.site import Site
-from wat_lsp.ide.savings.function import EditedFunction
+from wat_lsp.ide.savings.function import EditedFunction, is_named
 from wat_lsp.ide.savings.spelling import Speller
 from wat_lsp.optimizer.rewrites.find import LONGEST_WHOLE, Finder
 from wat_lsp.optimizer.rewrites.record import Rewrite
@@ -67,10 +67,7 @@ def _positions_near(site: Site, code: Code) -> list[int]:
 
 def _loses_name(code: Code, rewrite: Rewrite) -> bool:
     """Returns whether a rewrite removes an opener whose label has a `@name`."""
-    openers = (at for at in rewrite.removed if code.instrs[at].op.opens)
-    return any(
-        code.source.has_name_annotation(code.start(at), code.start(at + 1)) for at in openers
-    )
+    return any(is_named(code.source, code.base, code.instrs, at) for at in rewrite.removed)
 
 
 def _take(rewrite: Rewrite, function: EditedFunction) -> EditedFunction | None:

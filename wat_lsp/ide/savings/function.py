@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,11 +13,12 @@ from wat_lsp.binary.encoder import is_same
 from wat_lsp.ide.savings.spelling import Speller
 from wat_lsp.ide.savings.splice import rewritten_steps, splice
 from wat_lsp.optimizer.rewrites.find import Finder
-from wat_lsp.optimizer.rewrites.record import Rewrite, Rule
+from wat_lsp.optimizer.rewrites.record import Replacement
+from wat_lsp.optimizer.rewrites.rounds import all_savings
 from wat_lsp.repair.draft import read_edited_body
 from wat_lsp.syntax.source import Source
 from wat_lsp.syntax.style import Style
-from wat_lsp.wasm.code import Body
+from wat_lsp.wasm.code import Body, Instr
 
 
 @dataclass
@@ -32,7 +34,7 @@ class EditedFunction:
         module = self.analysis.module
         return Finder(module, module.funcs[self.field.index], self.body)
 
-    def taking(self, rewrites: list[Rewrite]) -> EditedFunction | None:
+    def taking(self, rewrites: Sequence[Replacement]) -> EditedFunction | None:
         """Returns the function after some rewrites, if it is valid and lacks no code or remark."""
         module = self.analysis.module
         source = Source(self.text, self.style)
@@ -46,28 +48,21 @@ class EditedFunction:
             return None
         return replace(self, text=text, body=checked.body)
 
-    def taking_everything(self) -> EditedFunction:
-        """Takes savings until none is left. That ends, since each makes the function shorter."""
-        function = self
-        while True:
-            before = function
-            for rule in Rule:
-                while (shorter := function._taking_some(rule)) is not None:
-                    function = shorter
-            if function is before:
-                return function
+    def taking_everything(self) -> EditedFunction | None:
+        """Takes savings until none is left, and writes the text once."""
+        source, instrs = Source(self.text, self.style), self.body.instrs
+        named = {at for at in range(len(instrs)) if is_named(source, 0, instrs, at)}
+        func = self.analysis.module.funcs[self.field.index]
+        replacements = all_savings(self.analysis.facts, func, self.body, named)
+        return self.taking(replacements) if replacements else self
 
-    def _taking_some(self, rule: Rule) -> EditedFunction | None:
-        found = sorted(self.finder.everywhere([rule]), key=lambda one: one.replaced.stop)
-        apart: list[Rewrite] = []
-        for rewrite in found:
-            if not apart or apart[-1].replaced.stop <= rewrite.replaced.start:
-                apart.append(rewrite)
-        # Together they may take away every write that validation wants of a non-null local.
-        tries = [[rewrite] for rewrite in found]
-        if len(apart) > 1:
-            tries.insert(0, apart)
-        return next(filter(None, map(self.taking, tries)), None)
+
+def is_named(source: Source, base: int, instrs: list[Instr], at: int) -> bool:
+    """Returns whether an instruction opens a construct whose label has a `@name`."""
+    if not instrs[at].op.opens:
+        return False
+    start, end = base + instrs[at].start, base + instrs[at + 1].start
+    return source.text.find("@", start, end) >= 0 and source.has_name_annotation(start, end)
 
 
 def _remarks(source: Source) -> Counter[str]:

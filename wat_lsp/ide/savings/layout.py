@@ -37,9 +37,11 @@ class PieceWriter:
             if piece.role is PieceRole.CLOSER and piece.parent
         }
         self._opened_up: set[Piece | None] = set()  # those whose operands now get a line each
-        self._bequeath(set(twins.values()))
+        self._widths: dict[Piece, int] = {}  # of each new list, on one line
+        self._kept = set(twins.values())
+        self._bequeath()
 
-    def _bequeath(self, kept: set[Piece]) -> None:
+    def _bequeath(self) -> None:
         """Finds a place for the remarks of the pieces that are gone.
 
         One stays on its line, or else goes above the next. If its line goes and held only operands,
@@ -60,7 +62,7 @@ class PieceWriter:
                     piece.role is PieceRole.OPERAND and host and host.role is PieceRole.CLOSER
                 )
                 remarks, host = [], host if is_last_operand and not is_taken else None
-            if piece in kept:
+            if piece in self._kept:
                 self._inherited[piece], lines, host = lines, [], piece
             else:
                 lines += piece.above
@@ -73,6 +75,7 @@ class PieceWriter:
         The last piece is the empty one that stands for the rest of the text.
         """
         self._twins[self._opening] = self._opening
+        self._widths = _measure(pieces)
         self._lines[0].after = self._beside.get(self._opening, "")
         for piece in pieces:
             twin, before = self._twins.get(piece), self._twins.get(self._previous)
@@ -173,14 +176,23 @@ class PieceWriter:
             if twin and twin.role is PieceRole.OPERAND and twin.parent is parent:
                 return own and (piece.parent is not self._previous or not slot or slot.starts_line)
             return slot.starts_line if slot and has_slot else own
-        return own or (slot is not None and has_slot and slot.starts_line)
+        if slot is None or slot.role in (PieceRole.OPERAND, PieceRole.CLOSER):
+            return own or piece.parent in self._inner
+        return own or slot.starts_line
 
     def _is_long_statement(self, piece: Piece, twin: Piece) -> bool:
-        """Returns whether a piece was a statement, and does not fit on the current line."""
+        """Returns whether a piece was a statement or its value, and does not fit on this line."""
+        outermost = twin
+        while outermost.role is PieceRole.OPERAND and outermost.parent:
+            if outermost.parent in self._kept:
+                return False
+            outermost = outermost.parent
+        user = self._twins.get(piece.parent) if piece.parent else None
+        if outermost is not twin and (user is None or user.start < outermost.start):
+            return False
         line, last = self._lines[-1], self._closers.get(piece, twin)
-        width = len(line.indent + line.code) + last.start - twin.start
-        is_long = last.line > twin.line or width > self._source.style.width
-        return twin.role is PieceRole.STATEMENT and is_long
+        width = len(line.indent + line.code) + self._widths.get(piece, 0)
+        return last.line > twin.line or width > self._source.style.width
 
     def _is_spread(self, construct: Piece | None) -> bool:
         """Returns whether a line has begun inside a construct, or would next."""
@@ -205,3 +217,18 @@ class PieceWriter:
             return self._opening.indent
         outer = self._indents[parent] if parent else self._opening.indent
         return outer + self._source.style.unit
+
+
+def _measure(pieces: list[Piece]) -> dict[Piece, int]:
+    """Returns how wide each folded piece would be on one line, up to its `)`."""
+    starts: dict[Piece | None, int] = {}
+    widths: dict[Piece, int] = {}
+    column = 0
+    for piece in pieces:
+        if piece.role is PieceRole.CLOSER and piece.parent:
+            widths[piece.parent] = column - starts[piece.parent]
+            column += 1
+        else:
+            starts[piece] = column + 1
+            column += 1 + len(piece.text)
+    return widths

@@ -1,23 +1,25 @@
 """Turns rewrites into a function's new text. What they leave alone stays as it is written."""
 
 import re
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Final
 
 from wat_lsp.binary.encoder import is_same
 from wat_lsp.ide.savings.layout import PieceWriter
 from wat_lsp.ide.savings.pieces import Piece, PieceRole, list_pieces, read_pieces
 from wat_lsp.ide.savings.spelling import Speller, in_hexadecimal
-from wat_lsp.optimizer.rewrites.record import Rewrite, Step
+from wat_lsp.optimizer.rewrites.record import Replacement, Step
 from wat_lsp.syntax.edits import apply_edits
 from wat_lsp.syntax.source import Source
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.blocks import OperandTree, openers_around, operand_trees
+from wat_lsp.wasm.code import Instr
 
 _NUMBER: Final = re.compile(r"[\s)]\d")
 
 
-def rewritten_steps(rewrites: list[Rewrite], positions: range) -> list[Step]:
+def rewritten_steps(rewrites: Sequence[Replacement], positions: range) -> list[Step]:
     """Returns what becomes of those positions. The rewrites are in order, and lie within them."""
     instrs = rewrites[0].instrs
     steps: list[Step] = []
@@ -29,13 +31,13 @@ def rewritten_steps(rewrites: list[Rewrite], positions: range) -> list[Step]:
     return steps + [Step.of(instrs, position) for position in range(done, positions.stop)]
 
 
-def splice(source: Source, speller: Speller, rewrites: list[Rewrite]) -> str:
+def splice(source: Source, speller: Speller, rewrites: Sequence[Replacement]) -> str:
     """Returns a function's text, which is all of `source`, after some rewrites."""
     return _Splice(source, speller, rewrites).text()
 
 
 class _Splice:
-    def __init__(self, source: Source, speller: Speller, rewrites: list[Rewrite]) -> None:
+    def __init__(self, source: Source, speller: Speller, rewrites: Sequence[Replacement]) -> None:
         self._source = source
         self._instrs = instrs = rewrites[0].instrs
         first, last = rewrites[0].replaced[0], rewrites[-1].replaced[-1]
@@ -51,12 +53,7 @@ class _Splice:
         around = [instrs[at] for at in openers_around(instrs, positions.start)][::-1]
         self._spelled = speller.spell([step.instr for step in self._steps], around)
         self._was_spelled = speller.spell(instrs[positions.start : positions.stop], around)
-        self._hexadecimal = {
-            step.instr
-            for rewrite in rewrites
-            if any("0x" in self._written(position) for position in rewrite.removed)
-            for step in rewrite.steps
-        }
+        self._hexadecimal = self._find_hexadecimal(rewrites)
 
     def text(self) -> str:
         pieces = list_pieces(self._nest(), dict(enumerate(self._steps)), self._instrs)
@@ -75,6 +72,18 @@ class _Splice:
                 piece.above += [remark.text for remark in inside]
         written = PieceWriter(source, self._opening, twins).write([*pieces, closing])
         return text[: self._opening.start] + written + text[self._closing.start :]
+
+    def _find_hexadecimal(self, rewrites: Sequence[Replacement]) -> set[Instr]:
+        """Returns the new instructions of the statements that lose a hexadecimal number."""
+        if "0x" not in self._source.text:
+            return set()
+        ends = accumulate((not step.pushes for step in self._old_steps.values()), initial=0)
+        statements = dict(zip(self._positions, ends, strict=False))
+        found: set[Instr] = set()
+        for rewrite in rewrites:
+            losing = {statements[at] for at in rewrite.removed if "0x" in self._written(at)}
+            found.update(one.instr for one in rewrite.steps if statements.get(one.origin) in losing)
+        return found
 
     def _written(self, position: int) -> str:
         instr = self._instrs[position]

@@ -1,18 +1,20 @@
 """Finds the rewrites that make a function shorter: all of them, or those at a few instructions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import compress, groupby
 from sys import maxsize
 from typing import Final
 
 from wat_lsp.optimizer.convert import lift
+from wat_lsp.optimizer.effects import PassContext
 from wat_lsp.optimizer.passes.liveness import find_dead_writes
 from wat_lsp.optimizer.passes.propagate import find_needless_writes
 from wat_lsp.optimizer.rewrites.bench import Bench
 from wat_lsp.optimizer.rewrites.record import Rewrite, Rule
 from wat_lsp.optimizer.rewrites.rules import APPLICATIONS, simplify_with_user
 from wat_lsp.wasm.code import NO_HINT, Body, Instr
-from wat_lsp.wasm.instructions import Imm, State
+from wat_lsp.wasm.instructions import OPS, Imm, Op, State
 from wat_lsp.wasm.module import Func, Module
 from wat_lsp.wasm.ops import LOCAL_GET, LOCAL_SET
 
@@ -23,12 +25,14 @@ _LONGEST_STRETCH: Final = 256
 # Which writes are dead is found once, but from all of the function.
 _LONGEST_FOR_LIVENESS: Final = 10_000
 
+Settled = set[tuple[Instr, ...]]  # the code of stretches in which no rewrite was found
+
 
 class Finder:
     """Finds the rewrites that shorten a valid function, and remembers what it has worked out."""
 
     def __init__(self, module: Module, func: Func, body: Body) -> None:
-        self._module = module
+        self._context = PassContext(module, is_final=False)
         self._func = func
         self._body = body
         self._stretches: dict[range, _Stretch] = {}
@@ -40,12 +44,30 @@ class Finder:
         """
         return any(self.everywhere(before=LONGEST_WHOLE))
 
-    def everywhere(self, rules: Iterable[Rule] = Rule, before: int = maxsize) -> Iterator[Rewrite]:
-        position = 0
-        while position < min(len(self._body.instrs) - 1, before):
-            stretch = self._stretch_at(position)
-            yield from stretch.rewrites(rules) if stretch else ()
-            position = stretch.bench.stretch.stop if stretch else position + 1
+    def everywhere(self, before: int = maxsize) -> Iterator[Rewrite]:
+        for positions in self._cut(before):
+            yield from self._stretch(positions).rewrites(Rule)
+
+    def next_round(
+        self, last: Rule, is_allowed: Callable[[Rewrite], bool], settled: Settled
+    ) -> list[Rewrite]:
+        """Returns, of each stretch, the rewrites of the first rule that has any.
+
+        A whole function goes on from the `last` round's rule. The stretches that are `settled` are
+        passed over, and those that have nothing are added to them.
+        """
+        rules = sorted(Rule, key=lambda rule: self._is_whole and rule < last)
+        found: list[Rewrite] = []
+        for positions in self._cut():
+            code = tuple(self._body.instrs[positions.start : positions.stop])
+            if code in settled and self._dead_writes.isdisjoint(code):
+                continue
+            stretch = self._stretch(positions)
+            if first := next(filter(is_allowed, stretch.rewrites(rules)), None):
+                found += filter(is_allowed, stretch.rewrites([first.rule]))
+            else:
+                settled.add(code)
+        return found
 
     def at(self, positions: Iterable[int]) -> list[Rewrite]:
         """Returns those that change one of these instructions or have their `place` at one."""
@@ -53,9 +75,15 @@ class Finder:
         for position in positions:
             stretch = self._stretch_at(position)
             for rewrite in stretch.near(position) if stretch else ():
-                if position in rewrite.removed or position == rewrite.place:
+                if position in rewrite.removed or position == self.place(rewrite):
                     found[id(rewrite)] = rewrite
         return sorted(found.values(), key=lambda rewrite: -rewrite.saved)
+
+    def place(self, rewrite: Rewrite) -> int:
+        """Returns the instruction at which to show a rewrite that was found here."""
+        stretch = self._stretch_at(rewrite.replaced.start)
+        assert stretch is not None
+        return stretch.place(rewrite)
 
     def is_dead(self, write: Instr) -> bool:
         # Validation wants a local without a default written even for a read that never runs.
@@ -76,30 +104,43 @@ class Finder:
         is_exact = self._stretch(everything).bench.is_exact
         return is_exact or all(local.defaultable for local in self._body.locals)
 
-    def _stretch_at(self, position: int) -> "_Stretch | None":
-        instrs = self._body.instrs
+    def _cut(self, before: int = maxsize) -> Iterator[range]:
+        """Yields the stretches that start before a position."""
+        count = len(self._body.instrs) - 1
         if self._is_whole:
-            return self._stretch(range(len(instrs) - 1))
-        if not _is_straight(instrs[position]):
-            return None
-        first, stop = position, position + 1
-        while first % _LONGEST_STRETCH and _is_straight(instrs[first - 1]):
-            first -= 1
-        while stop % _LONGEST_STRETCH and _is_straight(instrs[stop]):
-            stop += 1
-        return self._stretch(range(first, stop))
+            yield range(count)
+            return
+        for first in range(0, min(count, before), _LONGEST_STRETCH):
+            yield from self._straight_from(first)
+
+    def _straight_from(self, first: int) -> Iterator[range]:
+        """Yields the runs of straight code in the longest stretch that could start there."""
+        instrs = self._body.instrs[first : first + _LONGEST_STRETCH]
+        for is_straight, run in groupby([instr.op in _STRAIGHT for instr in instrs]):
+            stop = first + len(list(run))
+            if is_straight:
+                yield range(first, stop)
+            first = stop
+
+    def _stretch_at(self, position: int) -> "_Stretch | None":
+        if self._is_whole:
+            return self._stretch(range(len(self._body.instrs) - 1))
+        runs = self._straight_from(position - position % _LONGEST_STRETCH)
+        return next((self._stretch(run) for run in runs if position in run), None)
 
     def _stretch(self, positions: range) -> "_Stretch":
         if positions not in self._stretches:
-            bench = Bench(self._module, self._func, self._body, positions)
+            bench = Bench(self._context, self._func, self._body, positions)
             self._stretches[positions] = _Stretch(self, bench)
         return self._stretches[positions]
 
 
-def _is_straight(instr: Instr) -> bool:
-    op = instr.op
+def _is_straight(op: Op) -> bool:
     nests = op.opens or op.divides or op.closes
     return not (nests or op.has_labels or op.terminates or op.writes == State.EVERYTHING)
+
+
+_STRAIGHT: Final = frozenset(filter(_is_straight, OPS.values()))
 
 
 class _Stretch:
@@ -108,47 +149,69 @@ class _Stretch:
     def __init__(self, finder: Finder, bench: Bench) -> None:
         self.bench = bench
         self._finder = finder
-        self._ops = {position: node.op for position, node in bench.nodes.items()}
+        self._may_move_control = bench.is_whole and bench.is_exact
         self._found: dict[tuple[Rule, int], Rewrite | None] = {}
-        self._users: dict[int, int] = {}
-        self._around: dict[int, int] = {}  # the construct that each is in, divides or closes
-        self._sets: dict[int, int] = {}  # by a local.get, the last local.set of its local
-        openers = [bench.position(bench.tree.root)]
-        latest: dict[int, int] = {}
-        for node in bench.function.code:
-            position = bench.position(node)
-            self._around.setdefault(position, openers.pop() if node.op.closes else openers[-1])
-            openers += [position] if node.op.opens else []
-            for kid in node.kids:
-                if kid.op is kid.source.op:
-                    self._users[bench.position(kid)] = position
-            if node.op is LOCAL_SET:
-                latest[node.index] = position
-            elif node.op is LOCAL_GET and node.index in latest:
-                self._sets[position] = latest[node.index]
 
-    def rewrites(self, rules: Iterable[Rule], sites: set[int] | None = None) -> Iterator[Rewrite]:
-        ordered = sorted(self._ops if sites is None else sites)
+    def rewrites(self, rules: Iterable[Rule], near: set[int] | None = None) -> Iterator[Rewrite]:
+        bench = self.bench
+        sites = bench.sites if near is None else {at: bench.sites[at] for at in sorted(near)}
+        present = set(sites.values())
         for rule in rules:
             if rule is Rule.DEAD_CODE:
                 yield from self._dead_code
                 continue
             fits, _, moves_control = APPLICATIONS[rule]
-            if not moves_control or (self.bench.is_whole and self.bench.is_exact):
-                fitting = (site for site in ordered if fits(self._ops[site]))
-                yield from filter(None, (self._try(rule, site) for site in fitting))
+            if fits.isdisjoint(present) or (moves_control and not self._may_move_control):
+                continue
+            for site in compress(sites, map(fits.__contains__, sites.values())):
+                if rewrite := self._try(rule, site):
+                    yield rewrite
 
     def near(self, position: int) -> Iterator[Rewrite]:
         return self.rewrites(Rule, self._sites_near(position))
 
+    def place(self, rewrite: Rewrite) -> int:
+        site = rewrite.site
+        if site in rewrite.removed:
+            return site
+        return next((at for at in rewrite.removed[::-1] if site in self._sites_near(at)), site)
+
     def _sites_near(self, position: int) -> set[int]:
         user = self._users.get(position, -1)
-        around, write = self._around.get(position, -1), self._sets.get(position, -1)
-        return {position, user, self._users.get(user, -1), around, write} & self._ops.keys()
+        near = {position, user, self._users.get(user, -1), *self._ties.get(position, ())}
+        return near & self.bench.sites.keys()
+
+    @cached_property
+    def _users(self) -> dict[int, int]:
+        position = self.bench.position
+        nodes = self.bench.tree.nodes
+        return {
+            position(kid): position(node)
+            for node in nodes
+            for kid in node.kids
+            if kid.op is kid.source.op
+        }
+
+    @cached_property
+    def _ties(self) -> dict[int, list[int]]:
+        """The construct that each is in, divides or closes, and a local.get's last local.set."""
+        bench = self.bench
+        ties: dict[int, list[int]] = {}
+        openers = [bench.position(bench.tree.root)]
+        latest: dict[int, int] = {}
+        for node in bench.function.code:
+            position = bench.position(node)
+            ties.setdefault(position, [openers.pop() if node.op.closes else openers[-1]])
+            openers += [position] if node.op.opens else []
+            if node.op is LOCAL_SET:
+                latest[node.index] = position
+            elif node.op is LOCAL_GET and node.index in latest:
+                ties[position].append(latest[node.index])
+        return ties
 
     @cached_property
     def _dead_code(self) -> list[Rewrite]:
-        return [rewrite for rewrite in self.bench.dead_code() if _is_worthwhile(rewrite)]
+        return list(filter(_is_worthwhile, self.bench.dead_code()))
 
     @cached_property
     def _needless_writes(self) -> set[int]:
@@ -158,17 +221,12 @@ class _Stretch:
     def _try(self, rule: Rule, site: int) -> Rewrite | None:
         if (rule, site) not in self._found:
             rewrite = self._apply(rule, site) if self._is_wanted(rule, site) else None
-            if rewrite and not _is_worthwhile(rewrite):
-                rewrite = None
-            if rewrite and site not in rewrite.removed:
-                reachable = (at for at in rewrite.removed[::-1] if site in self._sites_near(at))
-                rewrite.place = next(reachable, site)
-            self._found[rule, site] = rewrite
+            self._found[rule, site] = rewrite if rewrite and _is_worthwhile(rewrite) else None
         return self._found[rule, site]
 
     def _is_wanted(self, rule: Rule, site: int) -> bool:
         if rule is Rule.DEAD_WRITE:
-            return self._finder.is_dead(self.bench.nodes[site].source)
+            return self._finder.is_dead(self.bench.node(site).source)
         if rule is Rule.NEEDLESS_WRITE:
             return site in self._needless_writes and not self._try(Rule.DEAD_WRITE, site)
         if rule is Rule.STACK:
@@ -177,18 +235,18 @@ class _Stretch:
 
     def _apply(self, rule: Rule, site: int) -> Rewrite | None:
         bench = self.bench
-        if not APPLICATIONS[rule].apply(bench, bench.nodes[site]):
+        if not APPLICATIONS[rule].apply(bench, bench.node(site)):
             return None
         alone = bench.conclude(rule, site)
-        user = self._users.get(site)
-        if rule is not Rule.EXPRESSION or user is None or self._is_simplified_alone(user):
+        user = self._users.get(site) if rule is Rule.EXPRESSION else None
+        if user is None or self._is_simplified_alone(user):
             return alone
-        simplify_with_user(bench, bench.nodes[site], bench.nodes[user])
+        simplify_with_user(bench, bench.node(site), bench.node(user))
         both = bench.conclude(rule, site)
         return both if both and both.saved > (alone.saved if alone else 0) else alone
 
     def _is_simplified_alone(self, site: int) -> bool:
-        if not APPLICATIONS[Rule.EXPRESSION].apply(self.bench, self.bench.nodes[site]):
+        if not APPLICATIONS[Rule.EXPRESSION].apply(self.bench, self.bench.node(site)):
             return False
         self.bench.reset()
         return True

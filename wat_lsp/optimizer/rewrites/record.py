@@ -1,7 +1,7 @@
 """One rewrite: a stretch of instructions, and the shorter code that does the same."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from wat_lsp.binary.encoder import encode_instruction, is_same
 from wat_lsp.wasm.code import Instr
 
 
-class Rule(Enum):
+class Rule(IntEnum):
     """The kinds of rewrite, in the order in which to take them.
 
     The later ones hide patterns from the earlier. Rewrites by one rule hold together if they do not
@@ -49,35 +49,56 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Rewrite:
-    """A *position* indexes `instrs`."""
+class Replacement:
+    """New code for some neighbouring instructions. A *position* indexes `instrs`."""
 
-    rule: Rule
     instrs: list[Instr]  # of the whole function
     replaced: range
     steps: list[Step]
+
+    @property
+    def added(self) -> list[Step]:
+        """The instructions that are new, or changed in more than their labels' numbers."""
+        return self._changes[0]
+
+    @property
+    def removed(self) -> list[int]:
+        """The positions that go, or change in more than their labels' numbers."""
+        return self._changes[1]
+
+    @cached_property
+    def _changes(self) -> tuple[list[Step], list[int]]:
+        added: list[Step] = []
+        removed = set(self.replaced)
+        for step in self.steps:
+            new, old = step.instr, self.instrs[step.origin]
+            if step.origin in self.replaced and (is_same(new, old) or _is_relabeled(new, old)):
+                removed.discard(step.origin)
+            else:
+                added.append(step)
+        return added, sorted(removed)
+
+
+@dataclass
+class Rewrite(Replacement):
+    """The replacement that one rule makes at one place."""
+
+    rule: Rule
     site: int  # where the rule applied
-    place: int  # the instruction at which to show it
 
     @cached_property
     def saved(self) -> int:
-        before = sum(len(encode_instruction(self.instrs[position])) for position in self.replaced)
-        return before - sum(len(encode_instruction(step.instr)) for step in self.steps)
+        before = self.instrs[self.replaced.start : self.replaced.stop]
+        return _size(before) - _size([step.instr for step in self.steps])
 
-    @cached_property
-    def added(self) -> list[Step]:
-        """The instructions that are new, or changed in more than their labels' numbers."""
-        return [step for step in self.steps if not self._is_kept(step)]
 
-    @cached_property
-    def removed(self) -> list[int]:
-        """The positions that go, or change in more than their labels' numbers."""
-        kept = {step.origin for step in self.steps if self._is_kept(step)}
-        return [position for position in self.replaced if position not in kept]
+def _size(instrs: list[Instr]) -> int:
+    return sum(map(len, map(encode_instruction, instrs)))
 
-    def _is_kept(self, step: Step) -> bool:
-        new, old = step.instr, self.instrs[step.origin]
-        if new.op is old.op and new.op.has_labels and len(new.labels()) == len(old.labels()):
-            new = new.copy()
-            new.relabel(old.labels())
-        return step.origin in self.replaced and is_same(new, old)
+
+def _is_relabeled(new: Instr, old: Instr) -> bool:
+    if new.op is not old.op or not new.op.has_labels or len(new.labels()) != len(old.labels()):
+        return False
+    new = new.copy()
+    new.relabel(old.labels())
+    return is_same(new, old)

@@ -19,14 +19,14 @@ from wat_lsp.optimizer.rewrites.bench import Bench
 from wat_lsp.optimizer.rewrites.record import Rule
 from wat_lsp.optimizer.tree import CodeTree, flatten
 from wat_lsp.wasm import ops
-from wat_lsp.wasm.instructions import Op
+from wat_lsp.wasm.instructions import OPS, Imm, Op
 
 # If it returns False it has changed nothing. Otherwise `bench.function` has the new code.
 Apply = Callable[[Bench, CodeNode], bool]
 
 
 class Application(NamedTuple):
-    fits: Callable[[Op], bool]
+    fits: frozenset[Op]
     apply: Apply
     moves_control: bool = False  # and so needs the whole function, with no dead code in it
 
@@ -45,8 +45,12 @@ def _focused(run_pass: Callable[[CodeTree], bool]) -> Apply:
     return _on_tree(lambda bench, node: run_pass(bench.focus(node)))
 
 
-def _among(*fitting: Op) -> Callable[[Op], bool]:
-    return frozenset(fitting).__contains__
+def _among(*fitting: Op) -> frozenset[Op]:
+    return frozenset(fitting)
+
+
+def _where(fits: Callable[[Op], bool]) -> frozenset[Op]:
+    return frozenset(filter(fits, OPS.values()))
 
 
 def _skip_write(bench: Bench, node: CodeNode) -> bool:
@@ -85,6 +89,7 @@ def simplify_with_user(bench: Bench, node: CodeNode, user: CodeNode) -> None:
 
 
 _WRITES: Final = _among(ops.LOCAL_SET, ops.LOCAL_TEE)
+_OPENERS: Final = _where(lambda op: op.opens)
 APPLICATIONS: Final = {
     Rule.LABEL: Application(_among(ops.BLOCK, ops.LOOP), _unwrap, True),
     Rule.BRANCH: Application(_among(ops.BR, ops.BR_IF, ops.RETURN), _shorten_branch, True),
@@ -93,11 +98,11 @@ APPLICATIONS: Final = {
     Rule.UNUSED_VALUE: Application(
         _among(ops.DROP), _on_tree(lambda bench, node: shorten_drop(bench.context, node))
     ),
-    Rule.EXPRESSION: Application(lambda op: True, _focused(simplify_expressions)),
-    Rule.BLOCK: Application(lambda op: op.opens, _focused(simplify_blocks), True),
-    Rule.JUMP: Application(
-        lambda op: op.opens or op is ops.BR_IF or op is ops.BR_TABLE, _focused(simplify_jumps), True
+    Rule.EXPRESSION: Application(
+        _where(lambda op: op.imm != Imm.LOCAL and not op.is_literal), _focused(simplify_expressions)
     ),
+    Rule.BLOCK: Application(_OPENERS, _focused(simplify_blocks), True),
+    Rule.JUMP: Application(_OPENERS | {ops.BR_IF, ops.BR_TABLE}, _focused(simplify_jumps), True),
     Rule.TAIL: Application(_among(ops.IF), _focused(merge_tails), True),
     Rule.IF: Application(
         _among(ops.IF), _on_tree(lambda bench, node: simplify_if(bench.tree, node)), True
@@ -109,5 +114,5 @@ APPLICATIONS: Final = {
     Rule.STACK: Application(
         _among(ops.LOCAL_SET), lambda bench, node: keep_on_stack(bench.function, node)
     ),
-    Rule.CONSTANT: Application(lambda op: op.is_literal, _shorten_constant),
+    Rule.CONSTANT: Application(_where(lambda op: op.is_literal), _shorten_constant),
 }
