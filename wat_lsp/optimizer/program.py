@@ -29,6 +29,8 @@ from wat_lsp.wasm.types import FUNC, DefType, RecGroup, Signature, ValType, func
 _LARGE: Final = 100_000  # from here on, a module goes without what gives little for its time
 _TRIAL_BUDGET: Final = 40_000  # that all trials together may optimize; a large module has none
 _COPYING_BUDGET: Final = 2_000_000  # that inlining without a trial may copy
+# In bytes. A trial that wins or loses by more does so too after the last stage, which is slow.
+_CLOSE_CALL: Final = 8
 
 _Key = tuple[tuple[ValType, ...], tuple[ValType, ...]]  # a signature's parameters and results
 Checkpoint = tuple[dict[int, Code], list[Func], dict[_Key, list[int]], Savings]
@@ -220,21 +222,50 @@ class Program:
         self.fates[index] = removal
 
     def can_try(self, indices: list[int]) -> bool:
-        return self.length(indices) <= self.budget
+        return self.length(indices) <= self.budget and self.stale.isdisjoint(indices)
 
-    def try_changes(self, changed: dict[int, Function], gain: int, reason: str) -> bool:
-        """Keeps new versions of functions if, once optimized, they grow by less than `gain`."""
-        context = self.context
-        simplified = for_each_function(changed, lambda i: simplify(context, changed[i].copy, {}))
-        self.budget -= sum(len(function.code) for function in changed.values())
-        before = for_each_function(changed, self.final_size)
-        after = for_each_function(changed, lambda index: self._size_after(simplified[index].copy))
-        if gain + sum(before.values()) - sum(after.values()) <= 0:
+    def update(self, index: int, function: Function, reason: str) -> None:
+        """Replaces a function, and simplifies it now if the budget allows, for later trials."""
+        if len(function.code) <= self.budget:
+            function = self._simplified(index, lambda _: function)
+            self.stale.discard(index)
+        else:
+            self.stale.add(index)
+        self.replace(index, function, reason)
+
+    def try_changes(
+        self, indices: list[int], change: Callable[[int], Function], gain: int, reason: str
+    ) -> bool:
+        """Keeps what `change` makes of functions if, once optimized, they grow by under `gain`.
+
+        It starts with the shortest, and gives up as soon as the change has clearly lost.
+        """
+        changed: dict[int, Function] = {}
+        saving = gain
+        for index in sorted(indices, key=lambda each: self.functions[each].length):
+            if changed and saving < -_CLOSE_CALL:
+                return False
+            changed[index] = self._simplified(index, change)
+            saving += self.functions[index].size - function_size(changed[index])
+        after: dict[int, int] = {}
+        if saving <= _CLOSE_CALL and (saving >= -_CLOSE_CALL or len(changed) == 1):
+            before = for_each_function(changed, self.final_size)
+            after = for_each_function(changed, lambda index: self._size_after(changed[index].copy))
+            saving = gain + sum(before.values()) - sum(after.values())
+        if saving <= 0:
             return False
-        for index, function in simplified.items():
+        for index, function in changed.items():
             self.replace(index, function, reason)
-            self._final_sizes[self.functions[index]] = after[index]
+        self._final_sizes.update({self.functions[index]: size for index, size in after.items()})
         return True
+
+    def _simplified(self, index: int, change: Callable[[int], Function]) -> Function:
+        def work(index: int) -> Function:
+            function = change(index)
+            self.budget -= len(function.code)
+            return simplify(self.context, function.copy, {})
+
+        return for_each_function([index], work)[index]
 
     def final_size(self, index: int) -> int:
         """Returns the bytes that a simplified function will take in the code section."""

@@ -9,7 +9,6 @@ from wat_lsp.optimizer.code import TAIL_CALLS, Code
 from wat_lsp.optimizer.cost import node_size
 from wat_lsp.optimizer.effects import STACK
 from wat_lsp.optimizer.fates import Fate, Removal
-from wat_lsp.optimizer.faults import for_each_function
 from wat_lsp.optimizer.node import CodeNode, Function, local_access
 from wat_lsp.optimizer.passes.dead_code import remove_dead_code
 from wat_lsp.optimizer.passes.liveness import find_live_locals
@@ -107,23 +106,26 @@ class _Inliner:
             self._flush(index)
             for caller in [each for each in calls.callers[index] if each in self._destinations]:
                 self._flush(self._destinations.get(caller, caller))
-            callers = sorted(calls.callers[index])
-            involved = [index, *callers]
-            if not callers:
+            if not calls.callers[index]:
                 continue
             reason = _obstacle(program, calls, index)
-            if not reason and program.can_try(involved) and program.stale.isdisjoint(involved):
-                reason = "" if self._try(index, callers) else "a trial made the module no smaller"
-            elif not reason and not self._add_to_batch(index, callers[0]):
-                reason = "it was not sure to save bytes, and no trial could be spared for it"
+            if not reason and not self._add_to_batch(index, min(calls.callers[index])):
+                reason = self._try(index)
             program.not_inlined[index] = reason
             changed |= not reason
         for caller in list(self._batches):
             self._flush(caller)
         return changed
 
-    def _try(self, index: int, callers: list[int]) -> bool:
-        program = self._program
+    def _try(self, index: int) -> str:
+        """Inlines a function if a trial shows a saving. Returns why it did not, or else ""."""
+        program, calls = self._program, self._calls
+        if program.can_try([index, *calls.callers[index]]):
+            for caller in list(calls.callers[index]):
+                self._flush(caller)
+        callers = sorted(calls.callers[index])
+        if not callers or not program.can_try([index, *callers]):
+            return "it was not sure to save bytes, and no trial could be spared for it"
         signature = program.signature(index)
         gain = 0
         if index not in self._calls.pinned:
@@ -131,11 +133,11 @@ class _Inliner:
         if _needs_block_type(program, index):
             gain -= 3 + len(signature.results)
         before = {caller: program.functions[caller] for caller in callers}
-        changed = for_each_function(callers, lambda caller: _expand_calls(program, caller, {index}))
-        if not program.try_changes(changed, gain, INLINED):
-            return False
+        expanded = partial(_expand_calls, program, {index})
+        if not program.try_changes(callers, expanded, gain, INLINED):
+            return "a trial made the module no smaller"
         self._account(before, [index])
-        return True
+        return ""
 
     def _add_to_batch(self, index: int, caller: int) -> bool:
         """Queues a call for inlining without a trial, if it is the only one.
@@ -162,7 +164,6 @@ class _Inliner:
         batch.callees.append(index)
         self._batches[caller] = batch
         self._destinations[index] = caller
-        program.stale.add(caller)
         return True
 
     def _flush(self, caller: int) -> None:
@@ -171,7 +172,7 @@ class _Inliner:
             return
         program = self._program
         before = {caller: program.functions[caller]}
-        program.replace(caller, _expand_calls(program, caller, set(batch.callees)), INLINED)
+        program.update(caller, _expand_calls(program, set(batch.callees), caller), INLINED)
         program.copying_budget -= batch.length
         for index in batch.callees:
             del self._destinations[index]
@@ -228,7 +229,7 @@ def _needs_block_type(program: Program, index: int) -> bool:
     return any(node.op is RETURN or callee.scope in node.targets for node in callee.code)
 
 
-def _expand_calls(program: Program, caller: int, callees: set[int]) -> Function:
+def _expand_calls(program: Program, callees: set[int], caller: int) -> Function:
     function = program.read(caller)
     bodies = {index: program.read(index) for index in callees}
     first_locals = _pass_arguments(program, function, bodies)

@@ -57,7 +57,7 @@ def trim_signatures(program: Program) -> bool:
     plans = _plan(program, free)
     for index in plans:
         involved = free[index]
-        if program.stale.isdisjoint(involved) and program.can_try(involved):
+        if program.can_try(involved):
             # Earlier trials may have changed the calls.
             plan = _plan(program, {index: free.pop(index)}).get(index)
             changed |= plan is not None and _try(program, index, involved, plan)
@@ -76,8 +76,8 @@ def trim_signatures(program: Program) -> bool:
 
 
 def _try(program: Program, index: int, involved: list[int], plan: _Plan) -> bool:
-    changed = {each: _rewritten(program, {index: plan}, each) for each in involved}
-    if not program.try_changes(changed, _type_gain(program, index, plan), TRIMMED):
+    change = partial(_rewritten, program, {index: plan})
+    if not program.try_changes(involved, change, _type_gain(program, index, plan), TRIMMED):
         return False
     program.retype(index, plan.signature)
     return True
