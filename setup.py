@@ -33,7 +33,7 @@ COMPILED = {
     " conditions constants dead_code fresh_structs hoist ifs jumps known_bits leftovers liveness"
     " logic loops null_branches numbering peephole propagate references results returns sink stack"
     " stores structs unused_values",
-    "mir": "build constants dump emitter flow graph locals lower prune",
+    "mir": "build constants dump emitter flow graph locals lower prune remarks",
     "printing": "flat folded function instructions marks",
     "stackir": "blocks generate local_to_stack",
     "syntax": "edits positions remarks tree",

@@ -80,7 +80,7 @@ def check_module(before, after=None):
     result = optimize(build(f"(module {before})"))
     found, _ = read_module(write_module(result.module))
     expected, _ = read_module(write_module(build(f"(module {before if after is None else after})")))
-    assert print_module(found).lines == print_module(expected).lines
+    assert print_module(found).text().splitlines() == print_module(expected).text().splitlines()
     return result
 
 

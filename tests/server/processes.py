@@ -20,7 +20,7 @@ def start_long_job(client, text='(func (export "f"))'):
     code = f"import os, time\nopen({str(folder)!r} + f'/{{os.getpid()}}.pid', 'w')\ntime.sleep(60)"
     client.configure({"wasm-opt": str(python_program(folder / "wasm-opt", code))})
     request = client.start_command("wat-lsp.size", uri=client.open(text))
-    [note] = _eventually(lambda: list(folder.glob("*.pid")))
+    [note] = eventually(lambda: list(folder.glob("*.pid")))
     processes, children = [psutil.Process(int(note.stem))], _children(client)
     while processes[0] not in children:
         processes.insert(0, processes[0].parent())
@@ -35,11 +35,11 @@ def started_by(client):
         found = [child for child in _children(client) if _is_program(child)]
         return found if len(found) == 1 else None
 
-    return _eventually(programs)
+    return eventually(programs)
 
 
 def wait_until_gone(processes):
-    _eventually(lambda: not any(map(_is_running, processes)))
+    eventually(lambda: not any(map(_is_running, processes)))
 
 
 def _children(client):
@@ -62,7 +62,7 @@ def _is_running(process):
     return False
 
 
-def _eventually(probe):
+def eventually(probe):
     deadline = time.monotonic() + 30
     while not (result := probe()):
         assert time.monotonic() < deadline, "this did not happen in 30 s"

@@ -15,7 +15,7 @@ def function_lines(text, index=0, **options):
 
 
 def test_idle_plain():
-    assert print_module(build(IDLE)).lines == [
+    assert print_module(build(IDLE)).text().splitlines() == [
         "(module",
         " (type $0 (func (param i32) (result i32)))",
         ' (export "f" (func $f))',
@@ -62,7 +62,7 @@ def test_fields_come_in_binaryens_order_with_invented_names():
     text = """(func (param i32) (local i64 i64)) (start 1) (func) (tag) (elem (i32.const 0) 1)
       (table 1 funcref) (data (i32.const 8) "a\\n") (memory 1) (export "g" (global 0))
       (global i32 (i32.add (i32.const 1) (i32.const -2)))"""
-    assert print_module(build(text)).lines == [
+    assert print_module(build(text)).text().splitlines() == [
         "(module",
         " (type $0 (func (param i32)))",
         " (type $1 (func))",
@@ -149,4 +149,7 @@ def test_deep_code_and_deep_stacks_print_in_linear_size():
     text = print_module(module, annotate=encode_instruction).text()
     assert len(text) < 3 * depth * 200
     assert write_module(build(text)) == write_module(module)
-    assert print_module(module, optimize=True).lines[-4:-2] == ["   br $block", "  end"]
+    assert print_module(module, optimize=True).text().splitlines()[-4:-2] == [
+        "   br $block",
+        "  end",
+    ]

@@ -60,7 +60,7 @@ def test_a_module_never_grows(monkeypatch):
     subject = subject_of(TEXT)
     full, plain = compile(subject, Level.FULL), compile(subject, Level.STACK_IR)
     assert full.binary == plain.binary
-    assert list_stack_ir(full).lines == list_stack_ir(plain).lines
+    assert list_stack_ir(full).text().splitlines() == list_stack_ir(plain).text().splitlines()
     size = measure_module(subject)
     assert size.optimized == len(plain.binary)
     assert size.savings == {"StackIR optimization": size.written - size.optimized}
@@ -76,6 +76,6 @@ def test_a_function_never_grows(monkeypatch):
     subject = subject_of(TEXT, 1)
     full, plain = compile(subject, Level.FULL), compile(subject, Level.STACK_IR)
     assert full.binary == plain.binary
-    assert list_stack_ir(full).lines == list_stack_ir(plain).lines
+    assert list_stack_ir(full).text().splitlines() == list_stack_ir(plain).text().splitlines()
     size = measure_function(subject)
     assert size.savings == {"StackIR optimization": size.written - len(plain.binary)}

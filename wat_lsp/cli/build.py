@@ -87,9 +87,9 @@ def command(
             destinations.save(str(dts_path), built.declarations)
         warn(source.name, built.warnings)
         if print_stack_ir:
-            from wat_lsp.views.stack_ir import stack_ir_pieces  # few builds print
+            from wat_lsp.views.stack_ir import list_stack_ir  # few builds print
 
-            write_pieces(stack_ir_pieces(compiled))
+            write_pieces(list_stack_ir(compiled).pieces())
 
     sys.exit(run_on_inputs(files, build_one, ";; {}" if print_stack_ir else ""))
 

@@ -20,7 +20,7 @@ from wat_lsp.cli.shared.optimizing import (
 from wat_lsp.cli.shared.progress import ProgressBar
 from wat_lsp.views.compile import compile
 from wat_lsp.views.rendering import ViewOptions
-from wat_lsp.views.stack_ir import render, stack_ir_pieces
+from wat_lsp.views.stack_ir import list_stack_ir, render
 
 
 @click.command("stackir")
@@ -54,7 +54,7 @@ def command(
                 compiled = compile(subject, level, progress, skipped=skipped)
             warn(source.name, compiled.warnings)
             write(title_line(subject))
-            write_pieces(stack_ir_pieces(compiled, annotate))
+            write_pieces(list_stack_ir(compiled, annotate).pieces())
 
     def show_passes(source: InputFile) -> None:
         for subject in load_subjects(source, func):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import accumulate
 from typing import Any, Final, NamedTuple
@@ -57,6 +58,11 @@ class Positions:
         end = min(offset, self._text.length)
         end -= self._text.slice(end - 1, end + 1) == "\r\n" and end > 0  # as LineIndex counts it
         return line, self._units(end - column, end)
+
+    def each(self, offsets: Iterable[int]) -> Iterator[tuple[int, int]]:
+        """Yields `position` of each offset, and is quicker for ASCII that is not minified."""
+        is_plain = not self._codec and self._text.length < _STRIDE * self._lines.line_count
+        return map(self._lines.position if is_plain else self.position, offsets)
 
     def offset(self, line: int, character: int) -> int:
         """Returns the offset of a position.

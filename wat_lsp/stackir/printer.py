@@ -1,53 +1,42 @@
 """StackIR as standard text, in Binaryen's layout."""
 
-from collections.abc import Iterator
 from typing import Final
 
 from wat_lsp.printing.fields import FieldPrinter
 from wat_lsp.printing.flat import indent_lines, lay_out_flat
 from wat_lsp.printing.function import FunctionHead
 from wat_lsp.printing.instructions import spell_code, written_labels
+from wat_lsp.printing.long_listing import EachFunction, LongListing
 from wat_lsp.printing.printed_names import PrintedNames
 from wat_lsp.stackir.annotate import Encode, annotate_lines
 from wat_lsp.stackir.generate import generate
-from wat_lsp.system.sharing import map_functions
 from wat_lsp.wasm.blocks import find_targets
 from wat_lsp.wasm.code import Body, Instr
 from wat_lsp.wasm.listing import Listing
 from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.ops import BLOCK
-from wat_lsp.wasm.source import Span
+from wat_lsp.wasm.source import Origin, Span
 from wat_lsp.wasm.spaces import Space
 
 _INDENT: Final = " "
 
 
-def print_module(module: Module, optimize: bool = False, annotate: Encode | None = None) -> Listing:
-    """Returns a module's StackIR.
+def print_module(
+    module: Module, optimize: bool = False, annotate: Encode | None = None, links: bool = False
+) -> LongListing:
+    """Returns a module's StackIR. Only with `links` do the lines of code know their source.
 
     With `annotate`, which encodes one instruction, each line gets its stack and its bytes.
     """
     names = PrintedNames(module, invent=True)
-    listing = _declarations(names)
-    for index, func in enumerate(module.funcs):
-        if func.has_body:
-            listing.extend(_function(names, index, func.read_body(), optimize, annotate, _INDENT))
-    listing.add(")")
-    return listing
 
-
-def print_module_pieces(module: Module, optimize: bool, annotate: Encode | None) -> Iterator[str]:
-    """Yields the text of `print_module` as it is made."""
-    names = PrintedNames(module, invent=True)
-
-    def function_text(index: int) -> str:
+    def function(index: int) -> Listing:
         body = module.funcs[index].read_body(checked=optimize or annotate is not None)
-        lines, _, _ = _function_lines(names, index, body, optimize, annotate, _INDENT)
-        return "\n".join([*lines, ""])
+        return _function(names, index, body, optimize, annotate, _INDENT, links)
 
-    yield _declarations(names).text()
-    yield from (text for _, text in map_functions(module, function_text))
-    yield ")\n"
+    closing = Listing()
+    closing.add(")")
+    return LongListing(_declarations(names), EachFunction(module, function), closing)
 
 
 def _declarations(names: PrintedNames) -> Listing:
@@ -94,33 +83,25 @@ def _function(
     optimize: bool,
     annotate: Encode | None,
     margin: str,
+    links: bool = True,
 ) -> Listing:
-    listing = Listing()
-    listing.lines, head, instrs = _function_lines(names, index, body, optimize, annotate, margin)
-    span = names.module.funcs[index].span
-    listing.spans = [span, *[declared_at for _, declared_at in head.declarations]]
-    listing.spans += [
-        Span(span.origin, one.start, one.end) if one.end > one.start else None for one in instrs
-    ]
-    return listing
-
-
-def _function_lines(
-    names: PrintedNames,
-    index: int,
-    body: Body,
-    optimize: bool,
-    annotate: Encode | None,
-    margin: str,
-) -> tuple[list[str], FunctionHead, list[Instr]]:
-    """Returns the lines: the header, one for each declaration, and one for each instruction."""
+    """Lists the header, each declaration and each instruction."""
     head = FunctionHead(names, index, body)
     instrs = generate(names.module.funcs[index], body, optimize)
     code = [*_code_lines(names, head, instrs, margin + _INDENT), margin + ")"]
     if annotate is not None:
         code = annotate_lines(names, instrs, code, annotate)
     declarations = [margin + _INDENT + text for text, _ in head.declarations]
-    return [margin + head.header, *declarations, *code], head, instrs
+    listing = Listing()
+    listing.lines = [margin + head.header, *declarations, *code]
+    span = names.module.funcs[index].span
+    listing.spans = [span, *[declared_at for _, declared_at in head.declarations]]
+    listing.spans += _spans(span.origin, instrs) if links else [None] * len(instrs)
+    return listing
+
+
+def _spans(origin: Origin, instrs: list[Instr]) -> list[Span | None]:
+    return [Span(origin, one.start, one.end) if one.end > one.start else None for one in instrs]
 
 
 def _code_lines(

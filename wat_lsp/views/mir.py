@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from wat_lsp.mir.dot import GraphOptions, graph_functions
 from wat_lsp.mir.dump import dump_function, heading
 from wat_lsp.mir.steps import dump_steps
+from wat_lsp.printing.long_listing import EachFunction, LongListing
 from wat_lsp.system.progress import Progress
 from wat_lsp.system.sharing import map_functions
 from wat_lsp.views.history import History, render_histories
@@ -24,20 +25,24 @@ def render_all(subjects: list[Subject], options: ViewOptions, progress: Progress
 
 
 def render(subject: Subject, options: ViewOptions, progress: Progress) -> Rendering:
-    functions = subject.functions()
+    functions, title = subject.functions(), _title([subject], options)
     if options.passes:
         step = None if subject.function is None else options.step
-        histories = [_history(function, options) for function in functions]
-        return render_histories(_title([subject], options), histories, step)
-    listing = Listing()
-    for done, function in enumerate(functions):
-        progress(done, len(functions))
-        if done:
+        return render_histories(title, [_history(one, options) for one in functions], step)
+    if subject.function is not None:
+        return Rendering(title, dump(subject, options))
+
+    def set_apart(index: int) -> Listing:
+        listing = Listing()
+        if index != functions[0].function:
             listing.add("")
-        listing.extend(dump(function, options))
+        listing.extend(dump(Subject(subject.stored, index), options))
+        return listing
+
+    listing = Listing()
     if not functions:
         listing.add(";; the module defines no function")
-    return Rendering(_title([subject], options), listing)
+    return Rendering(title, listing, rest=LongListing(EachFunction(subject.module(), set_apart)))
 
 
 def _title(subjects: list[Subject], options: ViewOptions) -> str:

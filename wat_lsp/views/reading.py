@@ -22,8 +22,8 @@ def read_subjects(
     """Returns the file's module, or those of a script or component.
 
     A selector is a function's name, export name or index. It picks that function from each module
-    that has it, and lets the others have errors. `packs` is for a caller that goes through the
-    functions once: see TextFile. Raises Rejected or NoSubject.
+    that has it, and lets the others have errors. For `packs`, see AnalysedText.
+    Raises Rejected or NoSubject.
     """
     modules, file_errors = _stored_modules(content, kind, options, packs)
     if selector is not None:
@@ -50,7 +50,7 @@ def _stored_modules(
         return [TextFile(content, options, packs)], None
     document = Document(content, kind, options)
     errors = [diagnostic for diagnostic in document.diagnostics() if diagnostic.severity == ERROR]
-    return [AnalysedText(*module) for module in document.valid_modules()], errors
+    return [AnalysedText(*module, packs) for module in document.valid_modules()], errors
 
 
 def core_binaries(

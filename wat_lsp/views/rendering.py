@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum
 
+from wat_lsp.printing.long_listing import LongListing
 from wat_lsp.views.level import Level
 from wat_lsp.views.subject import Subject
 from wat_lsp.wasm.listing import Listing
@@ -46,6 +47,7 @@ class Rendering:
     step: int | None = None  # the one that is shown, if it is just one
     steps: list[tuple[str, str]] = field(default_factory=list)  # each one's name and summary
     other_spans: list[tuple[int, Span]] = field(default_factory=list)  # of lines with several
+    rest: LongListing = field(default_factory=LongListing)  # what follows `listing`
 
 
 def add_remarks(listing: Listing, remarks: list[str]) -> None:
@@ -59,10 +61,11 @@ def joined(subjects: list[Subject], parts: list[Rendering]) -> Rendering:
         return parts[0]
     whole = Rendering(parts[0].title.replace(subjects[0].name, name_of(subjects)), Listing())
     for subject, part in zip(subjects, parts, strict=True):
-        if whole.listing.lines:
-            whole.listing.add("")
-        add_remarks(whole.listing, [subject.stored.title])
-        whole.listing.extend(part.listing)
+        title = Listing()
+        if whole.rest.parts:
+            title.add("")
+        add_remarks(title, [subject.stored.title])
+        whole.rest.parts += [title, part.listing, *part.rest.parts]
         whole.warnings += [f"{subject.stored.title}: {warning}" for warning in part.warnings]
     return whole
 

@@ -1,10 +1,10 @@
 """The StackIR view: the code as it is written to a binary."""
 
-from collections.abc import Iterable
 from typing import Final
 
 from wat_lsp.binary.encoder import encode_instruction
-from wat_lsp.stackir.printer import print_function, print_module, print_module_pieces
+from wat_lsp.printing.long_listing import LongListing
+from wat_lsp.stackir.printer import print_function, print_module
 from wat_lsp.system.progress import Progress
 from wat_lsp.views.compile import Compiled, compile
 from wat_lsp.views.level import Level
@@ -20,7 +20,8 @@ def render(subject: Subject, options: ViewOptions, progress: Progress) -> Render
         return _render_passes(subject, options, progress)
     compiled = compile(subject, options.level, progress, skipped=options.skipped)
     title = f"StackIR of {subject.name}{_NOTES[options.level]}"
-    return Rendering(title, list_stack_ir(compiled, options.annotate), warnings=compiled.warnings)
+    code = list_stack_ir(compiled, options.annotate, links=True)
+    return Rendering(title, Listing(), warnings=compiled.warnings, rest=code)
 
 
 def _render_passes(subject: Subject, options: ViewOptions, progress: Progress) -> Rendering:
@@ -35,16 +36,8 @@ def _render_passes(subject: Subject, options: ViewOptions, progress: Progress) -
     return rendering
 
 
-def stack_ir_pieces(compiled: Compiled, annotate: bool = False) -> Iterable[str]:
-    """Returns the text of `list_stack_ir`, in pieces that are made as they are taken."""
-    if compiled.subject.function is not None:
-        return [list_stack_ir(compiled, annotate).text()]
-    encode = encode_instruction if annotate else None
-    return print_module_pieces(compiled.module(), compiled.optimizes_stack_ir, encode)
-
-
-def list_stack_ir(compiled: Compiled, annotate: bool = False) -> Listing:
+def list_stack_ir(compiled: Compiled, annotate: bool = False, links: bool = False) -> LongListing:
     encode = encode_instruction if annotate else None
     if compiled.subject.function is None:
-        return print_module(compiled.module(), compiled.optimizes_stack_ir, encode)
-    return print_function(*compiled.code(), compiled.optimizes_stack_ir, encode)
+        return print_module(compiled.module(), compiled.optimizes_stack_ir, encode, links)
+    return LongListing(print_function(*compiled.code(), compiled.optimizes_stack_ir, encode))

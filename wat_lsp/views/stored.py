@@ -85,11 +85,17 @@ class StoredModule(ABC):
 
 
 class AnalysedText(StoredModule):
-    """A module of an open document, a script or a component. Make a new one after an edit."""
+    """A module of an open document, a script or a component. Make a new one after an edit.
 
-    def __init__(self, analysis: Analysis, title: str = "") -> None:
+    With `packs`, a large module's bodies are checked and written on all cores, and parsed again
+    when they are needed. That suits a caller that goes through the functions once, and that needs
+    no positions in optimized code.
+    """
+
+    def __init__(self, analysis: Analysis, title: str = "", packs: bool = False) -> None:
         self.analysis = analysis
         self.title = title
+        self._packs = packs
 
     def declarations(self) -> Module:
         return self.analysis.module
@@ -101,7 +107,20 @@ class AnalysedText(StoredModule):
         return FunctionCode(self.analysis.module, index, body)
 
     def _read(self) -> Module:
-        return self.analysis.build()
+        analysis = self._own_analysis()
+        first = analysis.module
+        is_large = cores_for((analysis.end - analysis.start) // CHARACTERS_PER_BYTE) > 1
+        # A number that stands for an implicit type is settled only with every body at hand.
+        packs = self._packs and is_large and not analysis.scope.types.wants_implicit
+        written = _pack_clean_bodies(analysis) if packs else None
+        module = analysis.into_module()
+        self.plain_bodies = written if module is first else None
+        return module
+
+    def _own_analysis(self) -> Analysis:
+        """Returns one that nobody else has, and whose module can be given away."""
+        shared = self.analysis
+        return Analysis(shared.buffer, shared.start, shared.end, ERRORS_ONLY)
 
     def errors(self) -> list[Diagnostic]:
         return module_errors(self.analysis)
@@ -116,9 +135,7 @@ class AnalysedText(StoredModule):
 class TextFile(AnalysedText):
     """The module of a text file.
 
-    Nobody else has its analysis, so one pass both checks the bodies and keeps them. With `packs`,
-    a large module's bodies are instead checked and written on all cores, and parsed again when
-    they are needed.
+    Nobody else has its analysis, so one pass both checks the bodies and keeps them.
     """
 
     def __init__(self, text: str, options: CheckOptions = ERRORS_ONLY, packs: bool = False) -> None:
@@ -135,16 +152,8 @@ class TextFile(AnalysedText):
         del self.analysis  # the module was its own
         return module
 
-    def _read(self) -> Module:
-        analysis = self.analysis
-        first = analysis.module
-        is_large = cores_for(len(self._text) // CHARACTERS_PER_BYTE) > 1
-        # A number that stands for an implicit type is settled only with every body at hand.
-        packs = self._packs and is_large and not analysis.scope.types.wants_implicit
-        written = _pack_clean_bodies(analysis) if packs else None
-        module = analysis.into_module()
-        self.plain_bodies = written if module is first else None
-        return module
+    def _own_analysis(self) -> Analysis:
+        return self.analysis
 
     def errors(self) -> list[Diagnostic]:
         self.whole()

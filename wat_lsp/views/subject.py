@@ -53,7 +53,7 @@ class Subject:
         return [Subject(self.stored, index) for index, func in enumerate(funcs) if func.has_body]
 
 
-def subject_at(analyses: list[Analysis], offset: int | None) -> Subject | None:
+def subject_at(analyses: list[Analysis], offset: int | None, packs: bool = False) -> Subject | None:
     """Returns the function at an offset in a document, or else its module.
 
     Outside the modules of a script, it is the one before the offset, or else the first.
@@ -61,17 +61,18 @@ def subject_at(analyses: list[Analysis], offset: int | None) -> Subject | None:
     around = [one for one in analyses if offset is not None and one.start <= offset <= one.end]
     if not around or offset is None:
         earlier = [one for one in analyses if one.start <= (offset or 0)]
-        return Subject(AnalysedText(earlier[-1] if earlier else analyses[0])) if analyses else None
+        nearest = earlier[-1:] or analyses[:1]
+        return Subject(AnalysedText(nearest[0], packs=packs)) if nearest else None
     analysis = around[0]
     field = analysis.field_at(offset)
     if field is not None and field.space == Space.FUNC and field.body_start >= 0:
         length = analysis.function(field.index).body.instrs[-1].end
         if offset <= field.offset + length:
             return Subject(AnalysedText(analysis), field.index, Span(field, 0, length))
-    return Subject(AnalysedText(analysis))
+    return Subject(AnalysedText(analysis, packs=packs))
 
 
-def subjects_at(document: Document, offset: int | None) -> list[Subject]:
+def subjects_at(document: Document, offset: int | None, packs: bool = False) -> list[Subject]:
     """Returns the function or the module at an offset. Raises NoSubject if any has an error.
 
     With no offset, or one in a component's own text, they are all the modules of the document.
@@ -86,8 +87,8 @@ def subjects_at(document: Document, offset: int | None) -> list[Subject]:
             if not title and len(modules) > 1:
                 name, line = analysis.module.name, document.lines.position(analysis.start)[0] + 1
                 title = f"module {spell_id(name)}" if name else f"module on line {line}"
-            found.append(Subject(AnalysedText(analysis, title)))
-    found = found or [subject_at(document.analyses(), offset)]
+            found.append(Subject(AnalysedText(analysis, title, packs)))
+    found = found or [subject_at(document.analyses(), offset, packs)]
     return [require_valid(subject, document.lines) for subject in found]
 
 

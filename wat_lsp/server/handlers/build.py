@@ -104,7 +104,8 @@ def _compile(
     from wat_lsp.views import building
 
     document = snapshot.document
-    subject = command_jobs.require_valid(document, subject_at(document.analyses(), None))
+    packs = not (debug.dwarf or debug.source_map)
+    subject = command_jobs.require_valid(document, subject_at(document.analyses(), None, packs))
     try:
         return building.build(subject, level, progress, document.text, debug, dts=dts)[0]
     except NoSubject as reason:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -12,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 
 from wat_lsp.check.options import CheckOptions
 from wat_lsp.server.arguments import CommandArgument
-from wat_lsp.server.command_jobs import encode_result, read_file
+from wat_lsp.server.command_jobs import encode_result, encode_text, read_file
 from wat_lsp.server.errors import RequestFailed
 from wat_lsp.server.jobs import UNKNOWN_COST, Cost
 from wat_lsp.server.printed import Printed
@@ -81,6 +80,5 @@ def _print(
     remarks = Listing()
     add_remarks(remarks, [f"error: {error.message}" for error in binary.errors[:_MOST_ERRORS]])
     pieces = chain(binary.pieces(fold, offsets), [remarks.text()])
-    text = chain('"', (json.dumps(piece)[1:-1] for piece in pieces), '"')
-    result = encode_result({"title": name, "mappings": []}, text=text)
+    result = encode_result({"title": name, "mappings": []}, text=encode_text(pieces))
     return result, Printed(data, table_of_binary(binary.modules))
