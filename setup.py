@@ -21,7 +21,7 @@ COMPILED = {
     "analysis": "balance collect declare dependencies field function landmarks lint_items"
     " module_analysis printed recut redeclare",
     "repair/nesting": "marks readings shapes walk",
-    "binary": "decoder encoder read_body read_code",
+    "binary": "decoder encoder read_body read_code read_sections reader write_sections",
     "check": "aggregate_effects body branches constant_operands constant_ranges context"
     " engine_limits exactness lints module reference_effects stack storage_effects",
     "diagnostics": "suggest",

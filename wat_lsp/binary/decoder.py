@@ -112,10 +112,10 @@ class Decoder:
 
     def unsigned(self, width: int = 32) -> int:
         start = self.position
-        first = self.byte()
-        if first < 0x80:
-            return first
-        value = self._continue_integer(first, width)
+        if 0 <= start < self.end and self.data[start] < 0x80:
+            self.position = start + 1
+            return self.data[start]
+        value = self._continue_integer(self.byte(), width)
         if value >> width:
             raise self.fault(f"integer too large for {width} bits", start)
         return value

@@ -1,6 +1,6 @@
 """Reading a binary into module records. Their spans are offsets in bytes."""
 
-import contextlib
+from collections.abc import Callable
 from functools import partial
 from typing import Final
 
@@ -202,11 +202,18 @@ class _Reader:
         after_names = False  # which the writer puts after every anchor but `last`
         for custom, source in self._customs:
             read = readers.pop(custom.name, None)
-            if read is not None:
-                with contextlib.suppress(Unreadable):
-                    read(source, self._module, self._bodies)
-                    after_names |= read is read_names and custom.anchor == final_anchor
-                    continue
+            if read is not None and self._interprets(read, source):
+                after_names |= read is read_names and custom.anchor == final_anchor
+                continue
             if after_names:
                 custom.before, custom.anchor = False, "last"
             self._module.customs.append(custom)
+
+    def _interprets(
+        self, read: Callable[[Decoder, Module, dict[int, EncodedBody]], None], source: Decoder
+    ) -> bool:
+        try:
+            read(source, self._module, self._bodies)
+        except Unreadable:
+            return False
+        return True

@@ -1,7 +1,5 @@
 """Parses what follows an instruction's name."""
 
-from typing import Final
-
 from wat_lsp.diagnostics.wording import count, quote
 from wat_lsp.text.keywords import CATCH_CLAUSES, SIGNATURE_CLAUSES
 from wat_lsp.text.literals import MALFORMED, unsigned_value
@@ -20,10 +18,6 @@ from wat_lsp.wasm.code import SWITCH, UNRESOLVED, Catch, Detail, Handler, Instr
 from wat_lsp.wasm.instructions import LANE_COUNTS, Imm
 from wat_lsp.wasm.spaces import Space
 from wat_lsp.wasm.types import STRUCT, VALUE_TYPES, ValType
-
-_LETTER_A: Final = 97
-_LETTER_O: Final = 111
-_EQUALS: Final = 61
 
 
 def read_immediates(reader: Reader, code: CodeScope, instr: Instr) -> None:
@@ -160,10 +154,10 @@ def _select_types(reader: Reader, instr: Instr) -> None:
 
 def _offset_and_alignment(reader: Reader, instr: Instr) -> None:
     instr.align = instr.op.natural_align
-    if _at_setting(reader, _LETTER_O, 6, "offset="):
+    if reader.starts_with(b"offset="):
         instr.value = _setting_value(reader, "offset=")
         reader.advance()
-    if _at_setting(reader, _LETTER_A, 5, "align="):
+    if reader.starts_with(b"align="):
         errors = len(reader.diagnostics)
         alignment = _setting_value(reader, "align=")
         if alignment > 0 and not alignment & (alignment - 1):
@@ -173,19 +167,9 @@ def _offset_and_alignment(reader: Reader, instr: Instr) -> None:
             message = f"`align` counts bytes and must be a power of two, which {alignment} is not"
             reader.report_token("invalid-alignment", message).guess([f"align={meant}"])
         reader.advance()
-        if _at_setting(reader, _LETTER_O, 6, "offset="):
+        if reader.starts_with(b"offset="):
             reader.report_token("unexpected-token", "`offset=` comes before `align=`")
             raise ParseError
-
-
-def _at_setting(reader: Reader, first_letter: int, name_length: int, prefix: str) -> bool:
-    start = reader.start
-    return (
-        reader.end - start > name_length
-        and reader.data[start] == first_letter
-        and reader.data[start + name_length] == _EQUALS
-        and reader.word().startswith(prefix)
-    )
 
 
 def _setting_value(reader: Reader, prefix: str) -> int:

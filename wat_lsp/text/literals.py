@@ -16,7 +16,8 @@ _SIGNIFICANT_DIGITS: Final = 800
 _HUGE: Final = 10**40
 
 _STRING_CONTENT: Final = re.compile(
-    rf"""(?:[^\\\x00-\x1f\x7f\ud800-\udfff]++|\\(?:[0-9a-fA-F]{{2}}|[tnr"'\\]|u\{{{_HEX}\}}))*+"""
+    r"(?:[^\\\x00-\x1f\x7f\ud800-\udfff]++|\\[0-9a-fA-F][0-9a-fA-F]"
+    rf"""|\\(?:[tnr"'\\]|u\{{{_HEX}\}}))*+"""
 )
 _CODE_POINT: Final = re.compile(rf"\\u\{{({_HEX})\}}")
 # The backslash comes first, so that every later one starts an escape.

@@ -81,7 +81,13 @@ class Scanner:
             elif byte == LF:
                 at += 1
                 # Most of a compiler's output is indentation.
-                while 0 <= at < size - 3 and _is_four_spaces(data, at):
+                while (
+                    0 <= at < size - 3
+                    and data[at] == SPACE
+                    and data[at + 1] == SPACE
+                    and data[at + 2] == SPACE
+                    and data[at + 3] == SPACE
+                ):
                     at += 4
             elif byte == CLOSE_PAREN:
                 self._found(Token.CLOSE, at, at + 1)
@@ -133,6 +139,18 @@ class Scanner:
     def word(self) -> str:
         return self.text[self.start : self.end]
 
+    def starts_with(self, prefix: bytes) -> bool:
+        """Returns whether the token starts with these characters, without making a string."""
+        data = self.data
+        start = self.start
+        length: i64 = len(prefix)
+        if start < 0 or self.end - start < length:
+            return False
+        for at in range(length):  # noqa: SIM110
+            if prefix[at] != data[start + at]:
+                return False
+        return True
+
     def operator(self) -> Op | None:
         """Returns the operator that the token names. It seldom has to make a string for that."""
         data = self.data
@@ -146,13 +164,8 @@ class Scanner:
         last: i64 = data[self.end - 1]
         slot = ((((length * 31 + second) * 31 + middle) * 31 + before_last) * 31 + last) & 2047
         guess = _RECENT_OPERATORS[slot]
-        spelling = guess.spelling
-        if len(spelling) == length:
-            at: i64 = 0
-            while at < length and spelling[at] == data[start + at]:
-                at += 1
-            if at == length:
-                return guess
+        if len(guess.spelling) == length and self.starts_with(guess.spelling):
+            return guess
         op = OPS.get(self.word())
         if op is not None:
             _RECENT_OPERATORS[slot] = op
@@ -321,14 +334,6 @@ class Scanner:
             message = f"{describe_character(character)} is allowed only in comments"
             self.report("illegal-character", start, end, message).suggestions = [" "]
         return end
-
-
-def _is_four_spaces(data: bytes, at: i64) -> bool:
-    first: i64 = data[at]
-    second: i64 = data[at + 1]
-    third: i64 = data[at + 2]
-    fourth: i64 = data[at + 3]
-    return first | second << 8 | third << 16 | fourth << 24 == 0x20202020
 
 
 def describe_character(character: str) -> str:
