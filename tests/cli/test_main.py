@@ -32,16 +32,25 @@ def test_serves_without_a_command(arguments):
     assert b'"capabilities"' in run_process(*arguments, input=request).stdout
 
 
-def test_check_imports_only_what_it_needs(put):
+@pytest.mark.parametrize(
+    ("arguments", "work", "spared"),
+    [
+        ("check a.wat", "diagnosing", "wat_lsp.views.compile"),
+        ("build a.wat", "building", "wat_lsp.views.debug_info"),
+        ("build a.wat -o b.wasm", "building", "json"),
+    ],
+)
+def test_a_plain_command_imports_only_what_it_needs(put, arguments, work, spared):
+    put("a.wat", "(module (func))")
     script = """
 import atexit, sys
 atexit.register(lambda: print(*sys.modules))
 from wat_lsp.cli.main import main
 main()
 """
-    command = [sys.executable, "-c", script, "check", put("a.wat", "(module (func))")]
+    command = [sys.executable, "-c", script, *arguments.split()]
     modules = set(subprocess.run(command, capture_output=True, text=True).stdout.split())
-    assert "wat_lsp.cli.shared.diagnosing" in modules
+    assert f"wat_lsp.cli.shared.{work}" in modules
     unwanted = {
         "click",
         "pygls",
@@ -51,10 +60,29 @@ main()
         "multiprocessing",
         "dataclasses",
         "wat_lsp.optimizer",
-        "wat_lsp.views.compile",
+        spared,
         "wat_lsp.component.analysis",
     }
     assert not modules & unwanted
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["a.wat bad.wat", "a.wat -o -", "a.wat -o -O", "a.wat -o bad.wat", ". -o b.wasm", "a.wat -o"],
+)
+def test_a_plain_build_does_what_click_would(put, tmp_path, arguments):
+    put("a.wat", "(module (func))"), put("bad.wat", "(func drop)")
+
+    def take_outputs():
+        written = {one: one.read_bytes() for one in tmp_path.iterdir() if one.suffix != ".wat"}
+        for path in written:
+            path.unlink()
+        return written
+
+    direct = run_process("build", *arguments.split()), take_outputs()
+    parsed = run("build", *arguments.split()), take_outputs()
+    assert (direct[0].returncode, direct[0].stdout) == (parsed[0].exit_code, parsed[0].stdout_bytes)
+    assert direct[1] == parsed[1]
 
 
 @pytest.mark.parametrize(("command", "text", "status"), [("stackir", "nop", 0), ("check", "no", 1)])

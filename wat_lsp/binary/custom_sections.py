@@ -3,14 +3,13 @@
 from typing import Final
 
 from wat_lsp.binary import format
-from wat_lsp.binary.write_source_map import URL_SECTION
 
 LINKING_SECTION: Final = "linking"
 
 
 def holds_code_offsets(name: str) -> bool:
     """Returns whether a section describes code by its offsets: DWARF, a source map or hints."""
-    return name in (URL_SECTION, "external_debug_info") or name.startswith(
+    return name in (format.URL_SECTION, "external_debug_info") or name.startswith(
         (".debug_", "metadata.code.")
     )
 

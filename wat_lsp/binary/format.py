@@ -15,6 +15,7 @@ SECTION_IDS: Final = {
 }  # fmt: skip
 SECTION_KEYWORDS: Final = {section_id: keyword for keyword, section_id in SECTION_IDS.items()}
 NAME_SECTION: Final = "name"
+URL_SECTION: Final = "sourceMappingURL"
 HINT_SECTION: Final = "metadata.code.branch_hint"
 
 MODULE_NAMES: Final = 0

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final
 
-URL_SECTION: Final = "sourceMappingURL"
 _DIGITS: Final = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _CONTINUED: Final = 32
 

@@ -33,12 +33,16 @@ def _reopen(stream: TextIO | None) -> TextIO:
 
 
 def _run(arguments: list[str]) -> None:
-    paths = arguments[1:]
-    # Importing click takes a third of a small check, and existing paths leave it nothing to parse.
-    if arguments[:1] == ["check"] and paths and all(map(_is_plain_path, paths)):
-        from wat_lsp.cli.shared.diagnosing import check_paths
+    # Importing click takes a quarter of a small job, and these forms leave it nothing to parse.
+    match arguments:
+        case ["check", *paths] if _all_exist(paths):
+            from wat_lsp.cli.shared.diagnosing import check_paths
 
-        sys.exit(check_paths(paths))
+            sys.exit(check_paths(paths))
+        case ["build", *paths] if _all_exist(paths):
+            sys.exit(_build(paths, None))
+        case ["build", path, "-o", output] if _all_exist([path]) and not os.path.isdir(path):
+            sys.exit(_build([path], output))
 
     from wat_lsp.cli.program import program
     from wat_lsp.system.paths import expand_wildcards
@@ -47,5 +51,12 @@ def _run(arguments: list[str]) -> None:
     program(expand_wildcards(arguments), prog_name="wat-lsp")
 
 
-def _is_plain_path(argument: str) -> bool:
-    return not argument.startswith("-") and os.path.exists(argument)
+def _build(paths: list[str], output: str | None) -> int:
+    from wat_lsp.cli.shared.building import build_paths
+
+    return build_paths(paths, output)
+
+
+def _all_exist(arguments: list[str]) -> bool:
+    """Returns whether there are some, and all are paths that cannot be taken for options."""
+    return bool(arguments) and all(one[:1] != "-" and os.path.exists(one) for one in arguments)

@@ -1,7 +1,7 @@
 """Builds the binary that a user asks for, with only those custom sections that still fit it."""
 
-from dataclasses import dataclass
-from typing import Final
+from pathlib import Path
+from typing import Final, NamedTuple
 
 from wat_lsp.binary.custom_sections import LINKING_SECTION, holds_code_offsets, holds_relocations
 from wat_lsp.binary.format import NAME_SECTION
@@ -9,7 +9,6 @@ from wat_lsp.binary.offsets import code_section, read_sections
 from wat_lsp.binary.writer import Encoded, encode_module
 from wat_lsp.system.progress import Progress
 from wat_lsp.views.compile import Compiled, compile
-from wat_lsp.views.debug_info import DebugOptions, debug_sections
 from wat_lsp.views.level import Level
 from wat_lsp.views.refusals import NoSubject
 from wat_lsp.views.stored import BinaryFile
@@ -21,8 +20,13 @@ _OBJECT_FILE: Final = (
 )
 
 
-@dataclass
-class Built:
+class DebugOptions(NamedTuple):
+    source: Path
+    dwarf: bool  # which comes with names
+    source_map: Path | None  # where it will be written, which is beside the binary
+
+
+class Built(NamedTuple):
     binary: bytes
     source_map: bytes
     warnings: list[str]
@@ -66,7 +70,11 @@ def build(
     if not names and original is not None and _has_names(original):
         warnings.append("dropped the names, to save their bytes; --names keeps them")
 
-    sections, source_map = debug_sections(compiled.module(), encoded, text, debug)
+    sections = source_map = b""
+    if debug.dwarf or debug.source_map:
+        from wat_lsp.views.debug_info import debug_sections  # few builds ask for them
+
+        sections, source_map = debug_sections(compiled.module(), encoded, text, *debug)
     return Built(encoded.data + sections, source_map, warnings, declared), compiled
 
 

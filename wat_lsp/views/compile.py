@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -48,24 +47,33 @@ def compile(
         _optimize_function(compiled, watcher)
     if len(compiled.binary) <= most:
         return compiled
-    return replace(compiled, optimized_module=None, optimized_body=None, savings={})
+    unoptimized = Compiled(subject, level, names, skipped, baseline)
+    unoptimized.notices, unoptimized.warnings = compiled.notices, compiled.warnings
+    return unoptimized
 
 
-@dataclass
 class Compiled:
     """Bytes are written only when something asks for them."""
 
-    subject: Subject
-    level: Level
-    names: bool  # whether a module gets a name section
-    skipped: frozenset[str] = frozenset()
-    # The rest is for Level.FULL.
-    baseline: Compiled | None = None  # at Level.STACK_IR, which the optimizer has to match
-    optimized_module: Optimized | None = None  # these two are None if it did not
-    optimized_body: Body | None = None
-    savings: dict[str, int] = field(default_factory=dict)  # bytes of bodies, by pass
-    notices: list[str] = field(default_factory=list)  # what the optimizer failed on
-    warnings: list[str] = field(default_factory=list)  # those, and what else a user should know
+    def __init__(
+        self,
+        subject: Subject,
+        level: Level,
+        names: bool,
+        skipped: frozenset[str] = frozenset(),
+        baseline: Compiled | None = None,
+    ) -> None:
+        self.subject = subject
+        self.level = level
+        self.names = names  # whether a module gets a name section
+        self.skipped = skipped
+        # The rest is for Level.FULL.
+        self.baseline = baseline  # at Level.STACK_IR, which the optimizer has to match
+        self.optimized_module: Optimized | None = None  # these two are None if it did not
+        self.optimized_body: Body | None = None
+        self.savings: dict[str, int] = {}  # bytes of bodies, by pass
+        self.notices: list[str] = []  # what the optimizer failed on
+        self.warnings: list[str] = []  # those, and what else a user should know
 
     @property
     def optimizes_stack_ir(self) -> bool:

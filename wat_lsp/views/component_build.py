@@ -4,8 +4,7 @@ from functools import partial
 from importlib.util import find_spec
 
 from wat_lsp.diagnostics.record import ERROR
-from wat_lsp.views.building import Built
-from wat_lsp.views.debug_info import DebugOptions
+from wat_lsp.views.building import Built, DebugOptions
 from wat_lsp.views.level import Level
 from wat_lsp.views.refusals import NoSubject, Rejected
 from wat_lsp.views.wasmtime_child import ask_wasmtime

@@ -4,15 +4,15 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, NamedTuple
 from urllib.parse import quote
 
 from wat_lsp.binary.encoder import encode_name
+from wat_lsp.binary.format import URL_SECTION
 from wat_lsp.binary.offsets import code_as_written, code_section
 from wat_lsp.binary.write_dwarf import Row, Subprogram, encode_dwarf
-from wat_lsp.binary.write_source_map import URL_SECTION, Place, encode_source_map
+from wat_lsp.binary.write_source_map import Place, encode_source_map
 from wat_lsp.binary.writer import Encoded, encode_custom
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.views.function_names import function_names
@@ -20,13 +20,6 @@ from wat_lsp.views.origins import Origins, Unstated
 from wat_lsp.wasm.module import Module
 
 _TWO_UNITS: Final = re.compile("[\U00010000-\U0010ffff]")  # in UTF-16
-
-
-@dataclass(frozen=True)
-class DebugOptions:
-    source: Path
-    dwarf: bool  # which comes with names
-    source_map: Path | None  # where it will be written, which is beside the binary
 
 
 class _Function(NamedTuple):
@@ -38,23 +31,20 @@ class _Function(NamedTuple):
 
 
 def debug_sections(
-    module: Module, encoded: Encoded, text: str, options: DebugOptions
+    module: Module, encoded: Encoded, text: str, source: Path, dwarf: bool, map_path: Path | None
 ) -> tuple[bytes, bytes]:
     """Returns the sections to append to a binary, and its source map. The code stays in place."""
-    if not (options.dwarf or options.source_map):
-        return b"", b""
     functions = list(_functions(module, encoded))
     sections: dict[str, bytes] = {}
     source_map = b""
-    if options.dwarf and functions:
+    if dwarf and functions:
         subprograms = _subprograms(module, functions, text, code_section(encoded).position)
-        source = options.source
         folder = source.parent if source.is_absolute() else Path.cwd()
         path = source.name if source.is_absolute() else str(source)
         sections = encode_dwarf(str(folder), path, subprograms)
-    if options.source_map is not None:
-        sections[URL_SECTION] = encode_name(quote(os.fsencode(options.source_map.name)))
-        source_url = _url(options.source, options.source_map.parent)
+    if map_path is not None:
+        sections[URL_SECTION] = encode_name(quote(os.fsencode(map_path.name)))
+        source_url = _url(source, map_path.parent)
         source_map = encode_source_map(
             source_url, text, _mapped_places(functions, text, source_url)
         )

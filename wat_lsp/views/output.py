@@ -1,6 +1,5 @@
 """Where a build may be written."""
 
-import json
 import os
 from pathlib import Path
 from typing import Final
@@ -29,6 +28,8 @@ def would_lose_map(path: Path) -> bool:
     """Returns whether `path` holds something other than a source map, such as a linker's map."""
     if not os.path.isfile(path) or not os.path.getsize(path):
         return False
+    import json  # few builds write a map
+
     try:
         return "mappings" not in json.loads(path.read_bytes())
     except (OSError, ValueError, TypeError, RecursionError):

@@ -1,8 +1,6 @@
 """What is compiled or viewed: a module, or one of its functions."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.diagnostics.record import Diagnostic
@@ -16,8 +14,7 @@ from wat_lsp.wasm.spelling import spell_id
 from wat_lsp.workspace.document import Document
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     """A module or one of its functions, whether it came as text, in a script or as a binary."""
 
     stored: StoredModule
@@ -45,7 +42,7 @@ class Subject:
         assert self.function is not None
         return self.stored.function(self.function)
 
-    def functions(self) -> list[Subject]:
+    def functions(self) -> list["Subject"]:
         """Returns each function that the module defines, or else this one."""
         if self.function is not None:
             return [self]

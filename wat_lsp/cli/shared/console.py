@@ -51,11 +51,13 @@ def write_pieces(pieces: Iterable[str]) -> None:
     pending: list[str] = []
     length = 0
     for piece in pieces:
-        if length + len(piece) >= _WORTH_A_WRITE:  # so a large piece is alone, and is not copied
-            write("".join(pending))
-            pending, length = [], 0
         pending.append(piece)
         length += len(piece)
+        if length >= _WORTH_A_WRITE:
+            write("".join(pending[:-1]))
+            for start in range(0, len(piece), _WORTH_A_WRITE):  # or it would be copied whole
+                write(piece[start : start + _WORTH_A_WRITE])
+            pending, length = [], 0
     write("".join(pending))
 
 

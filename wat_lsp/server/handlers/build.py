@@ -28,8 +28,7 @@ from wat_lsp.views.subject import describe_errors, subject_at
 from wat_lsp.workspace.contents import Kind
 
 if TYPE_CHECKING:
-    from wat_lsp.views.building import Built
-    from wat_lsp.views.debug_info import DebugOptions
+    from wat_lsp.views.building import Built, DebugOptions
 
 
 @dataclass(eq=False)
@@ -50,7 +49,7 @@ async def build(
 
     Workers only compile, so that the writes here are in order.
     """
-    from wat_lsp.views.debug_info import DebugOptions
+    from wat_lsp.views.building import DebugOptions
 
     file = server.file(argument.uri)
     source = argument.path()
