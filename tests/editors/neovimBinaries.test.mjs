@@ -4,6 +4,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import {
+  binaryWithLongText,
   eventually,
   folderWith,
   GOOD,
@@ -94,6 +95,19 @@ describe("Neovim, with a .wasm file", () => {
       await shows(() => nvim.winbar("/size/"), /^ [^:…]* in main.wasm/);
     });
   }
+
+  step("shows a very long text without the server, and recovers", async () => {
+    writeFileSync(path, binaryWithLongText());
+    await shows(() => nvim.diagnostics(), /over 50 MiB/);
+    await shows(() => nvim.winbar("/size/"), /over 50 MiB/);
+    assert.equal(await nvim.value(`vim.fn.line("$")`), 60_003);
+    assert.equal(await nvim.value("#vim.lsp.get_clients({ bufnr = 0 })"), 0);
+    writeFileSync(path, BINARY);
+    await loses(() => nvim.diagnostics(), /over 50 MiB/);
+    await shows(text, /i32.mul/);
+    await shows(() => nvim.winbar("/size/"), /^ [^:…]* in main.wasm/);
+    await shows(() => nvim.text("/size/"), /scale/);
+  });
 
   step("follows a change, also after :edit and :WatRestart", async () => {
     await nvim.type(":edit<CR>:WatRestart<CR>");

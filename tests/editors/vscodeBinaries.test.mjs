@@ -2,7 +2,16 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe } from "node:test";
-import { folderWith, git, GOOD, inSequence, loses, shows, writeFiles } from "./support/common.mjs";
+import {
+  binaryWithLongText,
+  folderWith,
+  git,
+  GOOD,
+  inSequence,
+  loses,
+  shows,
+  writeFiles,
+} from "./support/common.mjs";
 import { VSCode } from "./support/vscode.mjs";
 
 describe("VS Code's binaries", () => {
@@ -88,5 +97,12 @@ describe("VS Code's binaries", () => {
     await shows(side("original"), /i32.mul/);
     await shows(side("modified"), /i32.sub/);
     await shows(() => code.tabs(0), /^main.wasm \(Working Tree\)$/);
+  });
+
+  step("say what a very long text goes without", async () => {
+    writeFiles(workspace, { "long.wasm": binaryWithLongText() });
+    await code.showExplorer();
+    await code.page.getByRole("treeitem", { name: /^long.wasm/ }).click();
+    await shows(() => code.notifications(), /long.wasm is over 50 MiB/);
   });
 });

@@ -25,13 +25,16 @@ def print_text(module: Module, fold: bool = False, offsets: bool = False) -> str
     return "".join(print_pieces(module, fold, offsets)) + "\n"
 
 
-def print_pieces(module: Module, fold: bool, offsets: bool, start: int = 0) -> Iterator[str]:
+def print_pieces(
+    module: Module, fold: bool, offsets: bool, start: int = 0, indents: bool = True
+) -> Iterator[str]:
     """Yields a module's text as it is made, first its opening, and without a final line break.
 
     `offsets` is for a module that was read from a binary, at `start` in its file. Flat code keeps
-    its line numbers with them.
+    its line numbers with them. Unless it `indents`, code stands at its function's margin.
     """
     names = PrintedNames(module, invent=False)
+    step = _INDENT if indents else ""
 
     def fields_text(listing: Listing) -> str:
         lines = listing.lines
@@ -43,7 +46,7 @@ def print_pieces(module: Module, fold: bool, offsets: bool, start: int = 0) -> I
 
     def function_text(index: int) -> str:
         body = module.funcs[index].read_body(checked=fold)
-        return _function_text(names, index, body, fold, offsets, start, _INDENT)
+        return _function_text(names, index, body, fold, offsets, start, _INDENT, step)
 
     declarations = _declarations(names)
     del declarations.spans[0]
@@ -167,20 +170,27 @@ def _contents(names: PrintedNames) -> Listing:
 
 
 def _function_text(
-    names: PrintedNames, index: int, body: Body, fold: bool, offsets: bool, start: int, margin: str
+    names: PrintedNames,
+    index: int,
+    body: Body,
+    fold: bool,
+    offsets: bool,
+    start: int,
+    margin: str,
+    step: str = _INDENT,
 ) -> str:
     """Returns a function's lines, each after a line break."""
     head = FunctionHead(names, index, body)
     spellings = _spell_body(names, body.instrs, head)
-    inner = margin + _INDENT
+    inner = margin + step
     lines = [margin + head.header, *[inner + text for text, _ in head.declarations]]
     if not fold and not offsets:
-        return flat_text("\n".join(["", *lines]), body.instrs, spellings, inner, _INDENT)
+        return flat_text("\n".join(["", *lines]), body.instrs, spellings, inner, step)
     if fold:
         code = lay_out_folded(body.instrs, spellings, join=not offsets)
     else:
         code = lay_out_flat(body.instrs, spellings)
-    lines += indent_lines(code, inner, _INDENT)
+    lines += indent_lines(code, inner, step)
     if offsets:
         places = [names.module.funcs[index].span.start, *[None] * len(head.declarations)]
         lines = mark_lines(lines, [*places, *[instr.start for _, _, instr in code]], start)

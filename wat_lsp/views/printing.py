@@ -31,12 +31,14 @@ class PrintableBinary:
         if not is_readable(self.errors):
             raise Rejected(self.errors)
 
-    def pieces(self, fold: bool = False, offsets: bool = False) -> Iterator[str]:
+    def pieces(
+        self, fold: bool = False, offsets: bool = False, indents: bool = True
+    ) -> Iterator[str]:
         """Yields the text as it is made."""
         if self._is_component:
-            yield from print_core_modules(self.modules, fold, offsets)
+            yield from print_core_modules(self.modules, fold, offsets, indents)
         else:
-            yield from print_pieces(self.modules[0].whole(), fold, offsets)
+            yield from print_pieces(self.modules[0].whole(), fold, offsets, 0, indents)
             yield "\n"
 
     def place(self, module: int, function: int, position: int | None) -> tuple[int, int, str]:
@@ -57,13 +59,13 @@ class PrintableBinary:
 
 
 def print_core_modules(
-    modules: list[StoredModule], fold: bool, offsets: bool = False
+    modules: list[StoredModule], fold: bool, offsets: bool = False, indents: bool = True
 ) -> Iterator[str]:
     """Prints core modules inside a component, so that every editing feature works in the text."""
     yield _COMPONENT_OPENING
     openings: set[str] = set()
     for stored in modules:
-        pieces = print_pieces(stored.whole(), fold, offsets, stored.offset)
+        pieces = print_pieces(stored.whole(), fold, offsets, stored.offset, indents)
         opening = next(pieces)
         if opening in openings:  # two modules must not have one name
             opening = "(module"

@@ -6,6 +6,9 @@ export const BINARY_SCHEME = "wat-lsp-binary";
 /** Starts the text that stands in for a binary that cannot be read. */
 export const UNREADABLE = ";; unreadable: ";
 
+/** VS Code shows a longer text, but gives it to no extension. */
+export const LONGEST_SHARED = 50 * 2 ** 20;
+
 const MOST_LINES_UNASKED = 20_000;
 
 /** Returns the URI schemes of the user's files, which in a virtual workspace are not on disk. */
@@ -61,11 +64,19 @@ export async function openSource(uri: vscode.Uri): Promise<vscode.TextDocument> 
   if (!document && uri.scheme !== "untitled") {
     document = await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined);
   }
-  if (!document) throw new Error(`${nameOf(uri)} is gone.`);
+  if (!document) {
+    const stat = await vscode.workspace.fs.stat(uri).then(undefined, () => undefined);
+    const isTooLong = stat && (uri.scheme === BINARY_SCHEME || stat.size > LONGEST_SHARED);
+    throw new Error(isTooLong ? tooLong(uri) : `${nameOf(uri)} is gone.`);
+  }
   if (!isSource(document)) throw new Error(`${nameOf(uri)} is not WebAssembly text.`);
   const reason = whyUnreadable(document);
   if (reason) throw new Error(reason);
   return document;
+}
+
+export function tooLong(uri: vscode.Uri): string {
+  return `The text of ${nameOf(uri)} is over 50 MiB, so it has no hover, navigation or views.`;
 }
 
 export function documentOf(uri: vscode.Uri): vscode.TextDocument | undefined {

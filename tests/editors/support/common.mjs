@@ -96,6 +96,13 @@ export function writeFiles(folder, files) {
   }
 }
 
+/** Returns a small binary whose text is over 50 MiB, since it often calls a long name. */
+export function binaryWithLongText() {
+  const cwd = folderWith({ "long.wat": `(func $${"f".repeat(900)} ${"call 0 ".repeat(60_000)})` });
+  execFileSync(program("wat-lsp"), ["build", "--names", "long.wat"], { cwd, stdio: "pipe" });
+  return readFileSync(join(cwd, "long.wasm"));
+}
+
 export function program(name) {
   const path = process.env.PATH.split(delimiter)
     .map((folder) => join(folder, name))

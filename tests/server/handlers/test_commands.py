@@ -4,7 +4,7 @@ import pytest
 import wasmtime
 from pygls.uris import to_fs_path
 
-from tests.support.client import Client, RequestError
+from tests.support.client import Client, RequestError, patched_server
 
 SUM = """(func $sum (export "sum") (result i32)
     (; 😀 ;) nop
@@ -153,6 +153,27 @@ def test_build_and_print(client, tmp_path):
     with pytest.raises(RequestError, match="-32803: the module has an error"):
         client.command("wat-lsp.build", uri=uri)
     assert binary.stat().st_size == sizes[1]
+
+
+def test_a_long_text_loses_its_indentation_and_a_longer_one_is_refused(tmp_path):
+    limits = "p._LONGEST_INDENTED, p.MAX_FILE_SIZE = 400, 800"
+
+    def printed(depth, nops):
+        binary = wasmtime.wat2wasm(f"(func {'block ' * depth} {'nop ' * nops} {'end ' * depth})")
+        (path := tmp_path / "a.wasm").write_bytes(binary)
+        text = client.command("wat-lsp.print", uri=path.as_uri())["text"]
+        assert wasmtime.wat2wasm(text) == binary
+        return text.splitlines()
+
+    with Client(
+        patched_server(f"import wat_lsp.server.handlers.printing as p; {limits}")
+    ) as client:
+        shallow, deep = printed(1, 19), printed(10, 1)
+        assert len(shallow) == len(deep)
+        assert shallow[0] == "(module" and "      nop" in shallow
+        assert "not indented" in deep[0] and "  nop" in deep
+        with pytest.raises(RequestError, match=r"a\.wasm is too large for an editor"):
+            printed(1, 200)
 
 
 def test_refusals(client, tmp_path):

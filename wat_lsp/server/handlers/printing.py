@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -27,6 +29,13 @@ from wat_lsp.workspace.files import TOO_LARGE, stamp_of
 
 _MOST_ERRORS: Final = 20
 _PRINTING_COST: Final = 100  # of each byte
+# VS Code gives no extension a longer text. Three quarters of a compiler's code is indentation.
+_LONGEST_INDENTED: Final = 50 << 20
+_UNINDENTED: Final = " ;; The code is not indented, to keep this long text shorter."
+
+
+class _TooLong(Exception):
+    pass
 
 
 def register(server: WatServer) -> None:
@@ -79,6 +88,28 @@ def _print(
         raise RequestFailed(f"{name}: {rejected.errors[0].message}") from None
     remarks = Listing()
     add_remarks(remarks, [f"error: {error.message}" for error in binary.errors[:_MOST_ERRORS]])
-    pieces = chain(binary.pieces(fold, offsets), [remarks.text()])
-    result = encode_result({"title": name, "mappings": []}, text=encode_text(pieces))
+
+    def encoded(pieces: Iterable[str], most: int) -> bytes:
+        text = _no_longer_than(most, chain(pieces, [remarks.text()]))
+        return encode_result({"title": name, "mappings": []}, text=encode_text(text))
+
+    result = None
+    with suppress(_TooLong):
+        result = encoded(binary.pieces(fold, offsets), _LONGEST_INDENTED)
+    with suppress(_TooLong):
+        bare = binary.pieces(fold, offsets, indents=False)
+        result = result or encoded(chain([next(bare), _UNINDENTED], bare), MAX_FILE_SIZE)
+    if result is None:
+        raise RequestFailed(
+            f"{name} is too large for an editor: its text is over {MAX_FILE_SIZE >> 20} MiB; "
+            "`wat-lsp size` lists its functions, and `wat-lsp print --func` shows one"
+        )
     return result, Printed(data, table_of_binary(binary.modules))
+
+
+def _no_longer_than(most: int, pieces: Iterable[str]) -> Iterator[str]:
+    for piece in pieces:
+        most -= len(piece)
+        if most < 0:
+            raise _TooLong
+        yield piece

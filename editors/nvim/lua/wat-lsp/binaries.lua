@@ -5,14 +5,19 @@ local server = require("wat-lsp.server")
 local M = {}
 
 local POLL_MS = 500
+-- Keeping a text in step with a server takes Neovim ten times its length in memory.
+local LONGEST_SHARED = 50 * 2 ^ 20
+local TOO_LONG = "This text is over 50 MiB, so it has no hover, navigation or views."
 local REFUSE_BINARY_TARGET = [[if expand("<afile>") =~? '\.wasm$'
   throw "wat-lsp: this is text. Write it to a .wat file, and use :WatBuild there."
 endif]]
 local problems = vim.api.nvim_create_namespace("wat-lsp.binaries")
 
 local binaries = {} -- by buffer: its `watcher`, what will `cancel` its request, and `on_read`
+local given -- what the next read is to show
 
---- Shows a binary's text, its problem, or a notice. Two variables tell the views which it is.
+--- Shows a binary's text, its problem, both, or a notice.
+--- Two variables tell the views which it is.
 local function show(buffer, text, problem)
   vim.b[buffer].wat_lsp_reading = not text and not problem or nil
   vim.b[buffer].wat_lsp_unreadable = problem
@@ -25,20 +30,20 @@ local function show(buffer, text, problem)
   end
 end
 
-local function print_text(buffer)
-  local binary = binaries[buffer]
-  if not binary then
-    return
-  elseif binary.cancel then
-    binary.cancel()
-  end
-  binary.cancel = server.execute(buffer, "print", {}, function(err, result)
-    show(buffer, result and result.text, err and err.message)
+--- Shows it by reading the buffer again, which detaches the server. After any other edit that no
+--- server sees, Neovim would never again send the buffer's changes to one.
+local function show_detached(buffer, text, problem)
+  given = { text = text, problem = problem }
+  vim.api.nvim_buf_call(buffer, function()
+    vim.cmd("silent edit!")
   end)
 end
 
 --- Attaches the server to a binary's buffer. Neovim itself attaches only to writable ones.
 local function attach(buffer)
+  if vim.b[buffer].wat_lsp_unreadable then
+    show(buffer)
+  end
   local is_started = false
   server.find_root(buffer, function(root)
     local config = vim.deepcopy(vim.lsp.config["wat-lsp"])
@@ -48,6 +53,27 @@ local function attach(buffer)
   if not is_started then
     show(buffer, nil, "wat-lsp is needed to show this file. See :checkhealth wat-lsp")
   end
+end
+
+local function print_text(buffer)
+  local binary = binaries[buffer]
+  if not binary then
+    return
+  elseif vim.b[buffer].wat_lsp_unreadable == TOO_LONG then
+    return attach(buffer) -- which prints it
+  elseif binary.cancel then
+    binary.cancel()
+  end
+  binary.cancel = server.execute(buffer, "print", {}, function(err, result)
+    local text, problem = result and result.text, err and err.message
+    if text and #text > LONGEST_SHARED then
+      show_detached(buffer, text, TOO_LONG)
+    elseif vim.lsp.get_clients({ bufnr = buffer, _uninitialized = true })[1] then
+      show(buffer, text, problem)
+    else
+      show_detached(buffer, text, problem)
+    end
+  end)
 end
 
 local function release(buffer)
@@ -82,12 +108,14 @@ local function watch(buffer)
   poll()
   on("LspAttach", reprint)
   on("LspDetach", function()
-    if vim.b[buffer].wat_lsp_reading then
+    if vim.b[buffer].wat_lsp_reading and not given then
       reprint()
     end
   end)
   on("BufUnload", function()
-    release(buffer)
+    if not given then
+      release(buffer)
+    end
   end)
   on("BufFilePost", function()
     if vim.api.nvim_buf_get_name(buffer):find("%.wasm$") then
@@ -113,8 +141,13 @@ function M.read(buffer)
     watch(buffer)
   end
   read_only.prepare(buffer)
-  show(buffer)
+  local shown = given or {}
+  given = nil
+  show(buffer, shown.text, shown.problem)
   vim.bo.filetype = "wat"
+  if shown.text or shown.problem then
+    return
+  end
   vim.schedule(function()
     if binaries[buffer] then
       attach(buffer)

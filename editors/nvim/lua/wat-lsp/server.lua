@@ -9,6 +9,7 @@ M.INSTALL_ADVICE =
 
 local STARTING_MS = 30000
 local STOPPING_MS = 2000
+local NOT_RUNNING = "wat-lsp is not running for this buffer. See :checkhealth wat-lsp"
 local JUMPS = { ["textDocument/definition"] = true, ["textDocument/declaration"] = true }
 
 local reported_missing = false
@@ -43,7 +44,8 @@ function M.ready_buffer()
   local buffer = vim.api.nvim_get_current_buf()
   if vim.bo.filetype == "wat" and M.command() then
     vim.wait(STARTING_MS, function()
-      return M.client(buffer) ~= nil and not vim.b[buffer].wat_lsp_reading
+      local state = vim.b[buffer]
+      return (M.client(buffer) or state.wat_lsp_unreadable) and not state.wat_lsp_reading or false
     end)
   end
   return buffer
@@ -139,7 +141,8 @@ function M.execute(buffer, name, argument, on_done)
     id = select(2, client:request("workspace/executeCommand", params, handler, buffer))
   end
   if not id then
-    handler({ message = "wat-lsp is not running for this buffer. See :checkhealth wat-lsp" })
+    local reason = vim.api.nvim_buf_is_valid(buffer) and vim.b[buffer].wat_lsp_unreadable
+    handler({ message = reason or NOT_RUNNING })
   end
   return function()
     if not finished then

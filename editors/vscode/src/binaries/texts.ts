@@ -1,29 +1,50 @@
 // The text of a .wasm file. It is a source like any other, with hover and views.
 import * as vscode from "vscode";
 import { GeneratedFiles } from "../generatedFiles";
-import { messageOf } from "../messages";
+import { inert, messageOf } from "../messages";
 import type { ViewResult } from "../protocol";
 import type { Server } from "../server/server";
-import { BINARY_SCHEME, isAt, nameOf, storageSchemes, UNREADABLE, whyUnreadable } from "../sources";
+import {
+  BINARY_SCHEME,
+  isAt,
+  LONGEST_SHARED,
+  nameOf,
+  storageSchemes,
+  tooLong,
+  UNREADABLE,
+  whyUnreadable,
+} from "../sources";
 
 const SUFFIX = ".wat";
 const MOST_ARGUMENTS = 8192;
 
 export function registerBinaryTexts(server: Server): vscode.Disposable[] {
-  const files = new GeneratedFiles(BINARY_SCHEME, (uri) => print(server, uri));
+  const files = new GeneratedFiles(BINARY_SCHEME, textAt);
   const problems = vscode.languages.createDiagnosticCollection("wat-lsp binaries");
   const watchers = new Map<string, vscode.Disposable>();
   const texts = () => vscode.workspace.textDocuments.filter(isTextOfBinary);
 
+  async function textAt(uri: vscode.Uri): Promise<string> {
+    const text = await print(server, uri);
+    if (text.length > LONGEST_SHARED) {
+      follow(uri); // since no event will tell of its document
+      void vscode.window.showWarningMessage(inert(tooLong(uri)));
+    }
+    return text;
+  }
+
+  function follow(uri: vscode.Uri): void {
+    if (watchers.has(uri.toString())) return;
+    watchers.set(
+      uri.toString(),
+      watch(binaryOf(uri), () => files.refresh(uri)),
+    );
+  }
+
   function track(document: vscode.TextDocument): void {
     if (!isTextOfBinary(document)) return;
     const { uri } = document;
-    if (!watchers.has(uri.toString())) {
-      watchers.set(
-        uri.toString(),
-        watch(binaryOf(uri), () => files.refresh(uri)),
-      );
-    }
+    follow(uri);
     const reason = whyUnreadable(document);
     problems.set(uri, reason ? [new vscode.Diagnostic(document.lineAt(0).range, reason)] : []);
   }
