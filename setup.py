@@ -23,7 +23,7 @@ COMPILED = {
     "repair/nesting": "marks readings shapes walk",
     "binary": "decoder encoder read_body read_code read_sections reader write_sections",
     "check": "aggregate_effects body branches constant_operands constant_ranges context"
-    " engine_limits exactness lints module reference_effects stack storage_effects",
+    " engine_limits exactness lints module reference_effects stack storage_effects type_section",
     "diagnostics": "suggest",
     "format": "layout roles tokens",
     "optimizer": "build convert cost effects node operators packing run tree uses",
@@ -34,13 +34,14 @@ COMPILED = {
     " logic loops null_branches numbering peephole propagate references results returns sink stack"
     " stores structs unused_values",
     "mir": "build constants dump emitter flow graph locals lower prune remarks",
-    "printing": "flat folded function instructions marks",
+    "printing": "fields flat folded function instructions marks printed_names",
     "stackir": "blocks generate local_to_stack",
     "syntax": "edits positions remarks tree",
     "text": "body_parser buffer code_parser declarations fields immediates lines literals"
     " locals number_lists outline parens reader references scanner scope segments strays"
     " trivia type_definitions type_parser value_types",
-    "wasm": "blocks code flow instructions liveness module ops source spaces subtyping types",
+    "wasm": "blocks code flow instructions liveness module ops source spaces spelling subtyping"
+    " types",
 }
 # Debug information only costs time, and a new compiler's warnings must not stop an install.
 UNIX_FLAGS = ["-O2", "-g0", "-Wno-error"]

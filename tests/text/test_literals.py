@@ -66,13 +66,17 @@ def test_f64_rounds_as_python_does(digits, exponent):
         (r'"a\00\ffé\u{1F31E}"', b"a\0\xff" + "é🌞".encode()),
         (r'"\\t\\\n\\u{41}\\41\5c41"', b"\\t\\\n\\u{41}\\41\\41"),
         (r""" "\"\'\r\t" """.strip(), b"\"'\r\t"),
+        ('"\xa0\x85"', "\xa0\x85".encode()),
+        pytest.param('"' + r"\Fe." * 40_000 + '"', b"\xfe." * 40_000, id="long"),
     ],
 )
 def test_strings(literal, content):
     assert string_bytes(literal, 0, len(literal)) == content
 
 
-@pytest.mark.parametrize("literal", [r'"ab\q"', r'"ab\u{d800}"', r'"ab\0"', '"ab\t"'])
+@pytest.mark.parametrize(
+    "literal", [r'"ab\q"', '"ab\x7f"', r'"ab\u{110000}\q"', r'"ab\u{d800}"', r'"ab\0"', '"ab\t"']
+)
 def test_a_bad_string_says_where(literal):
     with pytest.raises(BadString) as raised:
         string_bytes(literal, 0, len(literal))

@@ -47,6 +47,7 @@ class Encoded(NamedTuple):
     sections: list[tuple[str, int]]
     functions: dict[int, int]  # by index: the length of `write_body`
     is_stack_ir_optimized: bool
+    bodies: dict[int, WrittenBody]
 
 
 def encode_module(
@@ -86,7 +87,7 @@ def encode_module(
     data = b"".join([content for _, content in layout.parts])
     sections = [(name, len(content)) for name, content in layout.parts]
     functions = {index: len(body.data) for index, body in bodies.items()}
-    return Encoded(data, sections, functions, optimize_stack_ir)
+    return Encoded(data, sections, functions, optimize_stack_ir, bodies)
 
 
 def encode_section(section_id: int, content: bytes) -> bytes:

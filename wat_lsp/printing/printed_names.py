@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from mypy_extensions import mypyc_attr
+
 from wat_lsp.wasm.module import Module
 from wat_lsp.wasm.spaces import IndexSpace, Space
 from wat_lsp.wasm.spelling import fresh_name, name_or_index, spell_id, spell_string
@@ -18,6 +20,7 @@ from wat_lsp.wasm.types import (
 )
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class PrintedNames:
     """Spells references to a module's items and types.
 

@@ -65,7 +65,8 @@ def build(
         module = compiled.module()
         kept = [custom for custom in module.customs if custom.name not in stale]
         if len(kept) < len(module.customs):
-            encoded = encode_module(module, compiled.optimizes_stack_ir, names, kept)
+            again = encode_module(module, False, names, kept, encoded.bodies)
+            encoded = encoded._replace(data=again.data, sections=again.sections)
         warnings.append(f"dropped what describes the code of another binary: {_listed(stale)}")
     if not names and original is not None and _has_names(original):
         warnings.append("dropped the names, to save their bytes; --names keeps them")
