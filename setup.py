@@ -26,13 +26,15 @@ COMPILED = {
     " engine_limits exactness lints module reference_effects stack storage_effects type_section",
     "diagnostics": "suggest",
     "format": "layout roles tokens",
-    "optimizer": "build convert cost effects node operators packing run tree uses",
-    "optimizer/module_passes": "call_sites globals renumber signatures summaries unused",
+    "optimizer": "backup build code convert cost effects node operators packing program run tree"
+    " uses",
+    "optimizer/module_passes": "call_sites data duplicates globals inline objects renumber"
+    " signatures summaries types unused",
     "optimizer/sharing": "forms outline repeats shapes templates",
     "optimizer/passes": "accesses arithmetic bit_counts blocks branches branchless coalesce"
-    " conditions constants dead_code fresh_structs hoist ifs jumps known_bits leftovers liveness"
-    " logic loops null_branches numbering peephole propagate references results returns sink stack"
-    " stores structs unused_values",
+    " conditions constants dead_code fresh_structs hoist ifs initialization jumps known_bits"
+    " leftovers liveness logic loops null_branches numbering padding peephole propagate references"
+    " results returns sink stack stores structs tails unused_values",
     "mir": "build constants dump emitter flow graph locals lower prune remarks",
     "printing": "fields flat folded function instructions marks printed_names",
     "stackir": "blocks generate local_to_stack",

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from wat_lsp.binary.writer import WrittenBody
 from wat_lsp.wasm.instructions import OPS, Op
 
 
-@dataclass(eq=False, slots=True)
+@mypyc_attr(serializable=True)
+@dataclass(eq=False)
 class Code:
     """It never changes, so what is worked out from it holds for as long as the function has it.
 

@@ -6,7 +6,7 @@ from typing import Any, Final, TypeVar
 
 from wat_lsp.check.context import ModuleFacts
 from wat_lsp.check.module import check_function
-from wat_lsp.optimizer.code import Code
+from wat_lsp.optimizer.code import TAIL_CALLS, Code
 from wat_lsp.optimizer.convert import lift, lower
 from wat_lsp.optimizer.cost import function_size, type_size, unsigned_size
 from wat_lsp.optimizer.effects import PassContext
@@ -26,11 +26,13 @@ from wat_lsp.wasm.spaces import IndexSpace, Space
 from wat_lsp.wasm.types import FUNC, DefType, RecGroup, Signature, ValType, function_type
 
 # These count instructions. Counting work rather than time keeps the output the same everywhere.
-_LARGE: Final = 100_000  # from here on, a module goes without what gives little for its time
-_TRIAL_BUDGET: Final = 40_000  # that all trials together may optimize; a large module has none
-_COPYING_BUDGET: Final = 2_000_000  # that inlining without a trial may copy
-# In bytes. A trial that wins or loses by more does so too after the last stage, which is slow.
-_CLOSE_CALL: Final = 8
+_LARGE = 100_000  # from here on, a module goes without what gives little for its time
+_TRIAL_BUDGET = 40_000  # that all trials together may optimize; a large module has none
+_COPYING_BUDGET = 2_000_000  # that inlining without a trial may copy
+_SHORT_TRIAL: Final = 500
+# In bytes. The last stage is slow, so a trial goes through it only if that may turn the result.
+_CLOSE_CALL: Final = 3
+_CLEAR_LOSS: Final = 8  # at which a trial leaves out its remaining functions
 
 _Key = tuple[tuple[ValType, ...], tuple[ValType, ...]]  # a signature's parameters and results
 Checkpoint = tuple[dict[int, Code], list[Func], dict[_Key, list[int]], Savings]
@@ -243,12 +245,12 @@ class Program:
         changed: dict[int, Function] = {}
         saving = gain
         for index in sorted(indices, key=lambda each: self.functions[each].length):
-            if changed and saving < -_CLOSE_CALL:
+            if changed and saving < -_CLEAR_LOSS:
                 return False
             changed[index] = self._simplified(index, change)
             saving += self.functions[index].size - function_size(changed[index])
         after: dict[int, int] = {}
-        if saving <= _CLOSE_CALL and (saving >= -_CLOSE_CALL or len(changed) == 1):
+        if abs(saving) <= _CLOSE_CALL or (saving < 0 and self.length(indices) < _SHORT_TRIAL):
             before = for_each_function(changed, self.final_size)
             after = for_each_function(changed, lambda index: self._size_after(changed[index].copy))
             saving = gain + sum(before.values()) - sum(after.values())
@@ -324,7 +326,9 @@ class Calls:
         if module.start is not None:
             self.pinned.add(module.start)
         for expression in constant_expressions(module, with_declared=False):
-            self.pinned.update(instr.index for instr in expression if instr.op is REF_FUNC)
+            for instr in expression:
+                if instr.op is REF_FUNC:
+                    self.pinned.add(instr.index)
         for index, code in program.functions.items():
             self.count(index, code, 1)
 
@@ -336,10 +340,11 @@ class Calls:
                 callers[index] = callers.get(index, 0) + step * count
                 if not callers[index]:
                     del callers[index]
-        for key in code.uses:
-            space, item = unpack_use(key)
-            if space == Space.FUNC:
-                self.pinned.add(item)
+        if code.references or code.has(TAIL_CALLS):
+            for key in code.uses:
+                space, item = unpack_use(key)
+                if space == Space.FUNC:
+                    self.pinned.add(item)
 
 
 def constant_expressions(module: Module, with_declared: bool = True) -> list[list[Instr]]:

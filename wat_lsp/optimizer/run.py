@@ -44,7 +44,7 @@ class Run:
             self.size = function_size(self.function)
         self._first_size = self.size
         self.changed = False
-        _show(context, pass_name(remove_dead_code), self.function)
+        _show(context, remove_dead_code, self.function)
 
     def flat(self, name: str, rewrite: Callable[[Function], bool]) -> bool:
         if self._passes_over(rewrite) or not rewrite(self.function):
@@ -71,7 +71,7 @@ class Run:
         return _is_skipped(self._context, rewrite)
 
     def _note(self, name: str, rewrite: Callable[..., bool]) -> bool:
-        _show(self._context, pass_name(rewrite), self.function)
+        _show(self._context, rewrite, self.function)
         size = function_size(self.function)
         add_saving(self._savings, name, self.size - size)
         self.size = size
@@ -90,7 +90,8 @@ class Run:
         if self.size > self._first_size:
             original = self._read()
             remove_dead_code(original)
-            _show(self._context, UNDONE, original)
+            if self._context.show is not None:
+                self._context.show(UNDONE, original)
             return original
         for name, saved in self._savings.items():
             add_saving(savings, name, saved)
@@ -106,7 +107,7 @@ def drop_padding(context: PassContext, function: Function, savings: Savings) -> 
         size = function_size(function)
         function.code = flatten(tree)
         add_saving(savings, DEAD_CODE, size - function_size(function))
-        _show(context, pass_name(remove_padding), function)
+        _show(context, remove_padding, function)
     return unlink(function)
 
 
@@ -114,6 +115,6 @@ def _is_skipped(context: PassContext, rewrite: Callable[..., bool]) -> bool:
     return bool(context.skipped) and pass_name(rewrite) in context.skipped
 
 
-def _show(context: PassContext, name: str, function: Function) -> None:
+def _show(context: PassContext, rewrite: Callable[..., bool], function: Function) -> None:
     if context.show is not None:
-        context.show(name, function)
+        context.show(pass_name(rewrite), function)

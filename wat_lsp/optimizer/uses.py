@@ -1,7 +1,5 @@
 """The graph of uses: what keeps an item of a module alive."""
 
-from itertools import pairwise
-
 from wat_lsp.wasm.code import Instr, sole_literal
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.module import Data, Elem, Module
@@ -49,30 +47,29 @@ class DeclaredUses:
     def of(self, space: IndexSpace, index: int) -> list[Use]:
         module = self._module
         found: list[Use] = []
-        expressions: list[list[Instr] | None] = []
         if space == Space.GLOBAL:
-            expressions.append(module.globals[index].init)
+            add_code_uses(found, module.globals[index].init)
         elif space == Space.TABLE:
-            expressions.append(module.tables[index].init)
+            add_code_uses(found, module.tables[index].init)
             found += self._elems[index]
         elif space == Space.MEMORY:
             found += self._datas[index]
         elif space == Space.DATA and module.datas[index].offset is not None:
             found.append((Space.MEMORY, module.datas[index].memory))
-            expressions.append(module.datas[index].offset)
+            add_code_uses(found, module.datas[index].offset)
         elif space == Space.ELEM:
             elem = module.elems[index]
             if elem.offset is not None:
                 found.append((Space.TABLE, elem.table))
-            expressions = [elem.offset, *elem.items]
-        for expression in expressions:
-            add_code_uses(found, expression or [])
+            for expression in [elem.offset, *elem.items]:
+                add_code_uses(found, expression)
         return found
 
 
-def add_code_uses(found: list[Use], code: list[Instr]) -> None:
-    for instr in code:
-        add_uses(found, instr)
+def add_code_uses(found: list[Use], code: list[Instr] | None) -> None:
+    if code is not None:
+        for instr in code:
+            add_uses(found, instr)
 
 
 def add_uses(found: list[Use], instr: Instr) -> None:
@@ -102,9 +99,9 @@ def add_type_uses(found: list[Use], instr: Instr) -> None:
 
 def _may_lack_descriptor(expression: list[Instr] | None) -> bool:
     """Returns whether an expression may make a struct with a null descriptor, which traps."""
-    return any(
-        instr.op.takes_descriptor and before.effect.results[0].nullable
-        for before, instr in pairwise(expression or [])
+    return expression is not None and any(
+        instr.op.takes_descriptor and expression[at - 1].effect.results[0].nullable
+        for at, instr in enumerate(expression)
     )
 
 

@@ -13,8 +13,8 @@ from wat_lsp.system.sharing import map_in_order
 _Result = TypeVar("_Result")
 
 # A worker is started for each this many instructions to read, up to the number of jobs.
-SMALLEST_SHARE = 25_000
-HEAVY: Final = 8  # about how many times as long a stage of passes takes
+SMALLEST_SHARE = 50_000
+HEAVY: Final = 12  # about how many times as long a stage of passes takes
 _BATCHES_PER_WORKER: Final = 16
 _LONGEST_BATCH: Final = 20_000  # instructions; garbage is collected after each batch
 

@@ -65,4 +65,5 @@ def test_a_long_tail_moves_in_one_step(monkeypatch):
         f"(if (call $give) (then (drop (call $give)) {tail}) (else {tail}))",
         f"(if (call $give) (then (drop (call $give))) (else)) {tail}",
     )
-    assert len(inferred) == 1  # it reads all the arms, so once for each statement is quadratic
+    # It reads all the arms, so once for each statement is quadratic. Compiled calls go unseen.
+    assert len(inferred) == tails.__file__.endswith(".py")

@@ -25,7 +25,9 @@ def simplify_globals(program: Program) -> bool:
     _fold_expressions(module)
     shared = program.exported(Space.GLOBAL)
     for expression in constant_expressions(module):
-        shared.update(instr.index for instr in expression if instr.op is GLOBAL_GET)
+        for instr in expression:
+            if instr.op is GLOBAL_GET:
+                shared.add(instr.index)
     unread: set[int] = set()
     fixed: list[int] = []
     values: dict[int, CodeNode] = {}
@@ -84,23 +86,25 @@ def _known_value(item: Global) -> CodeNode | None:
 def _fold_expressions(module: Module) -> None:
     """Evaluates constant expressions where that is no longer; globals come first, in order."""
     for expression in constant_expressions(module):
-        folded: list[Instr] = []
-        for instr in expression:
-            known = _known_value(module.globals[instr.index]) if instr.op is GLOBAL_GET else None
-            operands = folded[-2:]
-            if known is not None and node_size(known) <= 4:
-                instr = Instr(known.op, instr.start, instr.end)
-                instr.value = known.value
-            elif len(operands) == 2 and all(each.op.is_literal for each in operands):
-                value = (
-                    fold(instr.op, [each.value for each in operands]) if _is_binary(instr) else None
-                )
-                if value is not None:
-                    del folded[-2:]
-                    instr = Instr(operands[0].op, instr.start, instr.end)
-                    instr.value = value
-            folded.append(instr)
-        expression[:] = folded
+        if any(instr.op is GLOBAL_GET or _is_binary(instr) for instr in expression):
+            expression[:] = _folded(module, expression)
+
+
+def _folded(module: Module, expression: list[Instr]) -> list[Instr]:
+    folded: list[Instr] = []
+    for instr in expression:
+        known = _known_value(module.globals[instr.index]) if instr.op is GLOBAL_GET else None
+        if known is not None and node_size(known) <= 4:
+            instr = Instr(known.op, instr.start, instr.end)
+            instr.value = known.value
+        elif _is_binary(instr) and folded[-2].op.is_literal and folded[-1].op.is_literal:
+            value = fold(instr.op, [folded[-2].value, folded[-1].value])
+            if value is not None:
+                instr = Instr(folded[-2].op, instr.start, instr.end)
+                instr.value = value
+                del folded[-2:]
+        folded.append(instr)
+    return folded
 
 
 def _is_binary(instr: Instr) -> bool:

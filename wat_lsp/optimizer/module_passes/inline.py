@@ -156,7 +156,7 @@ class _Inliner:
             or batch.locals_count + locals_count > 0x80
             or batch.length + length > _MOST_INSTRUCTIONS
             or _needs_block_type(program, index)
-            or find_live_locals(program.read(index)) >> param_count
+            or (locals_count > param_count and find_live_locals(program.read(index)) >> param_count)
         ):
             return False
         batch.locals_count += locals_count

@@ -31,21 +31,26 @@ def remove_unused(program: Program, why: str = "no export or start function reac
 def count_uses(program: Program) -> Uses:
     counts = [[0] * len(program.module.items(space)) for space in ITEM_SPACES]
     declared = DeclaredUses(program.module)
-    pending = [(use_key(space, index), 1) for space, index in declared.roots]
+    pending: list[int] = []  # the keys of the items whose own uses have yet to be counted
+    for space, index in declared.roots:
+        _count(counts, pending, use_key(space, index), 1)
     while pending:
-        key, count = pending.pop()
-        space, index = unpack_use(key)
-        if space == Space.TYPE:
-            continue
-        counts[space][index] += count
-        if counts[space][index] > count:
-            continue
-        if space != Space.FUNC:
-            pending += [(use_key(*use), 1) for use in declared.of(ITEM_SPACES[space], index)]
+        kind, index = unpack_use(pending.pop())
+        if kind != Space.FUNC:
+            for space, item in declared.of(ITEM_SPACES[kind], index):
+                _count(counts, pending, use_key(space, item), 1)
         elif index in program.functions:
             code = program.functions[index]
-            pending += [
-                (use_key(Space.FUNC, callee), calls) for callee, calls in code.calls.items()
-            ]
-            pending += code.uses.items()
+            for callee, count in code.calls.items():
+                _count(counts, pending, use_key(Space.FUNC, callee), count)
+            for key, count in code.uses.items():
+                _count(counts, pending, key, count)
     return counts
+
+
+def _count(counts: Uses, pending: list[int], key: int, count: int) -> None:
+    space, index = unpack_use(key)
+    if space != Space.TYPE:
+        if not counts[space][index]:
+            pending.append(key)
+        counts[space][index] += count

@@ -12,7 +12,10 @@ from wat_lsp.wasm.types import UNKNOWN
 
 
 def remove_dead_code(function: Function) -> bool:
+    code = function.code
     kept: list[CodeNode] = []
+    start: i64 = 0  # of the nodes that stay, and are not yet in `kept`; mostly that is all of them
+    end: i64 = 0
     function.scope.uses = 0
     scopes = [function.scope]
     bases = [0]  # for each open construct, the height of the stack around it
@@ -21,12 +24,15 @@ def remove_dead_code(function: Function) -> bool:
     height: i64 = 0
     dead = False
     skipped = 0  # the depth of the constructs that were opened in dead code
-    for node in function.code:
+    for node in code:
         op = node.op
+        end += 1
         if op is NOP or (dead and (skipped > 0 or not (op.closes or op.divides))):
             skipped += op.nesting
+            if start < end - 1:
+                kept += code[start : end - 1]
+            start = end
             continue
-        kept.append(node)
         node.height = height
         for target in node.targets:
             target.uses += 1
@@ -52,11 +58,13 @@ def remove_dead_code(function: Function) -> bool:
                 dead = False
             if dead and scopes and (height or scopes[-1].results):
                 # Validation does not know that the construct never finishes.
+                kept += code[start:end]
+                start = end
                 kept.append(CodeNode(UNREACHABLE, node.source, 0, 0, UNKNOWN))
                 kept[-1].height = height
         else:
             height += node.pushes - node.pops
             dead = op.terminates
-    changed = len(kept) != len(function.code)
-    function.code = kept
-    return changed
+    if start:
+        function.code = kept + code[start:]
+    return len(function.code) != len(code)

@@ -127,7 +127,9 @@ def follow_stack(node: CodeNode, at: int, makers: list[int], bases: list[int]) -
     op = node.op
     pushes = node.pushes
     ends_arm = op.closes or op.divides
-    del makers[bases[-1] if ends_arm else max(len(makers) - node.pops, bases[-1]) :]
+    height = bases[-1] if ends_arm else max(len(makers) - node.pops, bases[-1])
+    while len(makers) > height:  # quicker than deleting a slice, which is mostly empty
+        makers.pop()
     if op.opens:
         bases.append(len(makers))
         pushes = len(node.scope.params)

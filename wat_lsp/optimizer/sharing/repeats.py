@@ -80,6 +80,13 @@ def _search_part(
     return search.found
 
 
+def _key(forms: list[Form], gaps: bytes, site: object, length: i64) -> i64:
+    """Returns a number that is equal for the sites whose next instructions are alike."""
+    place: i64 = i64(cast("int", site)) + length
+    gap: i64 = gaps[place]
+    return forms[place].number + (gap if gap <= length else 0)
+
+
 @mypyc_attr(acyclic=True)
 class _Stretch:
     """A stretch of code while it grows. Sizes are estimates."""
@@ -121,55 +128,58 @@ class _Search:
         self._call_cost: i64 = call_cost
         self._least_gain: i64 = least_gain
         self._groups = [_NO_SITES] * shapes.number_count  # by `_key`, while sites are divided
+        self._filled: list[object] = []  # the first site of each of those groups
         self._pending: list[_Stretch] = []
         self.found: list[Repeat] = []
 
     def run(self, sites: list[object]) -> None:
         """Finds the repeats that start at some of these sites, whose first shapes are alike."""
-        if len(sites) > 1:
-            self._pending.append(_Stretch(sites))
+        stretch = _Stretch(sites)
+        if len(sites) > 1 and self._grow_alike(stretch):
+            self._pending.append(stretch)
         while self._pending:
             stretch = self._pending.pop()
             while stretch.length < LONGEST and stretch.arguments <= _MOST_ARGUMENTS:
-                if not self._all_agree(stretch):
-                    self._divide(stretch)
-                    break
-                if not self._grow_alike(stretch):
+                if not self._divide(stretch) or not self._grow_alike(stretch):
                     break
 
-    def _key(self, site: object, length: i64) -> i64:
-        """Returns a number that is equal for the sites whose next instructions are alike."""
-        place: i64 = i64(cast("int", site)) + length
-        gap: i64 = self._gaps[place]
-        return self._forms[place].number + (gap if gap <= length else 0)
+    def _divide(self, stretch: _Stretch) -> bool:
+        """Keeps the sites whose next instruction is like the first's. Returns whether two are left.
 
-    def _all_agree(self, stretch: _Stretch) -> bool:
-        length = stretch.length
-        key = self._key(stretch.sites[0], length)
-        for site in stretch.sites:  # noqa: SIM110
-            if self._key(site, length) != key:
-                return False
-        return True
-
-    def _divide(self, stretch: _Stretch) -> None:
-        """Goes on with each group of sites that agree on the next instruction."""
-        if len(stretch.sites) == 2:
-            return
-        length = stretch.length
-        groups = self._groups
-        filled: list[list[object]] = []
-        for site in stretch.sites:
-            key = self._key(site, length)
-            group = groups[key]
-            if group is _NO_SITES:
-                group = groups[key] = [site]
-                filled.append(group)
+        The other sites go on as stretches of their own.
+        """
+        forms, gaps, groups = self._forms, self._gaps, self._groups
+        sites, length = stretch.sites, stretch.length
+        first = _key(forms, gaps, sites[0], length)
+        if len(sites) == 2:
+            return _key(forms, gaps, sites[1], length) == first
+        filled = self._filled
+        kept: i64 = 0
+        for site in sites:
+            key = _key(forms, gaps, site, length)
+            if key == first:
+                if filled:
+                    sites[kept] = site
+                kept += 1
+            elif groups[key] is _NO_SITES:
+                groups[key] = [site]
+                filled.append(site)
             else:
-                group.append(site)
-        for group in filled:
-            groups[self._key(group[0], length)] = _NO_SITES
-            if len(group) > 1:
-                self._pending.append(stretch.at(group))
+                groups[key].append(site)
+        if not filled:
+            return True
+        for site in filled:
+            key = _key(forms, gaps, site, length)
+            if len(groups[key]) > 1:
+                other = stretch.at(groups[key])
+                if self._grow_alike(other):
+                    self._pending.append(other)
+            groups[key] = _NO_SITES
+        filled.clear()
+        if kept > 1:
+            del sites[kept:]
+            stretch.best_at = -1
+        return kept > 1
 
     def _grow_alike(self, stretch: _Stretch) -> bool:
         """Takes in an instruction that the sites agree on. Returns whether the stretch goes on."""
@@ -186,32 +196,41 @@ class _Search:
 
     def _grow_by_constant(self, stretch: _Stretch) -> bool:
         """Sets apart the sites of each frequent constant. The others pass theirs as an argument."""
-        length = stretch.length
-        by_form: dict[Form, list[object]] = {}
+        forms, length = self._forms, stretch.length
+        kinds: list[Form] = []
+        has_frequent = False
         for site in stretch.sites if len(stretch.sites) > 2 else _NO_SITES:
-            form = self._forms[i64(cast("int", site)) + length]
-            same = by_form.get(form)
-            if same is None:
-                by_form[form] = [site]
-            else:
-                same.append(site)
-        rare: list[object] = []
-        kinds = 0
-        for same in by_form.values():
-            if len(same) * self._sizes[i64(cast("int", same[0])) + length] >= _WORTH_A_FUNCTION:
-                frequent = stretch.at(same)
-                self._grow(frequent, False)
-                self._pending.append(frequent)
-            else:
-                rare += same
-                kinds += 1
-        if kinds < len(by_form):
-            cast("list[int]", rare).sort()
-            stretch.sites = rare
+            place = i64(cast("int", site)) + length
+            form = forms[place]
+            if not form.weight:
+                kinds.append(form)
+            form.weight += self._sizes[place]
+            has_frequent = has_frequent or form.weight >= _WORTH_A_FUNCTION
+        varies = not has_frequent or len(kinds) - self._set_apart(stretch) > 1
+        for form in kinds:
+            form.weight = 0
         if len(stretch.sites) < 2:
             return False
-        self._grow(stretch, kinds != 1)
+        self._grow(stretch, varies)
         return True
+
+    def _set_apart(self, stretch: _Stretch) -> int:
+        """Makes a stretch for each frequent constant, and returns how many there are."""
+        rare: list[object] = []
+        frequent: dict[Form, _Stretch] = {}
+        for site in stretch.sites:
+            form = self._forms[i64(cast("int", site)) + stretch.length]
+            if form.weight < _WORTH_A_FUNCTION:
+                rare.append(site)
+            elif form in frequent:
+                frequent[form].sites.append(site)
+            else:
+                frequent[form] = stretch.at([site])
+        for other in frequent.values():
+            self._grow(other, False)
+            self._pending.append(other)
+        stretch.sites = rare
+        return len(frequent)
 
     def _grow(self, stretch: _Stretch, varies: bool) -> None:
         place = i64(cast("int", stretch.sites[0])) + stretch.length
@@ -242,13 +261,15 @@ class _Search:
         if i64(len(stretch.sites)) * gain <= cost + self._least_gain:
             return
         length = stretch.length
-        usable: list[object] = []
-        for site in stretch.sites:
-            if self._traceless[i64(cast("int", site)) + length - 1] >= length:
-                usable.append(site)
-        count: i64 = len(usable)
+        traceless, usable = self._traceless, stretch.sites
+        count: i64 = 0
+        for site in usable:
+            if traceless[i64(cast("int", site)) + length - 1] >= length:
+                count += 1
         if count * gain <= cost + self._least_gain:
             return
+        if count < len(usable):
+            usable = [at for at in usable if traceless[i64(cast("int", at)) + length - 1] >= length]
         repeat = (
             array("i", cast("list[int]", usable)).tobytes(),
             int(length),

@@ -45,6 +45,7 @@ class Form:
         self.shape = shape
         self.is_constant = is_constant
         self.number: i64 = shape.number  # here too, since the search reads it most of all
+        self.weight: i64 = 0  # its bytes at a stretch's sites, while the search adds them up
 
 
 class Shapes:
