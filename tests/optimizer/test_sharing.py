@@ -27,6 +27,22 @@ def test_functions_that_differ_in_a_constant_share_a_body():
     )
 
 
+def test_similar_functions_merge_whatever_is_described_beside_them():
+    """Functions are described in batches, whose ends depend on the number of cores."""
+    body = "(drop (br_if 0 ({0}.const 0) (local.get 0)))" + "(call $log (i32.const 1))" * 9
+    function = '(func (export "{0}{1}") (param i32) (result {0}) ' + body + " ({0}.const {1}))"
+    functions = [function.format(kind, n) for kind in ("i32", "i64", "f32") for n in range(1, 6)]
+    module = optimize(build(f"(module {LOG} {' '.join(functions)})")).module
+    callees = [
+        instr.index
+        for export in module.exports
+        for instr in module.funcs[export.index].read_body().instrs
+        if instr.op.calls
+    ]
+    assert len(callees) == 15
+    assert len(set(callees)) == 3
+
+
 def outlined_bytes(template):
     """Optimizes four functions that end differently, and checks that they do the same."""
     functions = [

@@ -11,8 +11,9 @@ from wat_lsp.optimizer.node import NO_SCOPE, OPERATOR_COUNT, CodeNode, Function
 from wat_lsp.optimizer.packing import type_number
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.program import Program
+from wat_lsp.wasm.code import NO_HINT
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import BR, BR_IF, GLOBAL_GET, LOCAL_GET, LOOP, REF_FUNC, RETURN
+from wat_lsp.wasm.ops import BR, BR_IF, END, GLOBAL_GET, LOCAL_GET, LOOP, REF_FUNC, RETURN
 from wat_lsp.wasm.types import FUNC, UNKNOWN
 
 LONGEST: Final = 64  # instructions in a stretch that is shared; this bounds the work for each
@@ -47,9 +48,9 @@ class _Describer:
         self._module = program.module
         # To pass a `ref.func` takes a typed reference, which a module without GC may not have.
         self._has_gc = any(each.kind is not FUNC for each in program.module.types)
-        self._numbers: dict[object, object] = {}  # of the forms, by `_key`
-        self.outlines: list[Outline] = []
-        self.constants: list[int] = []
+        self._numbers: dict[object, object] = {_LAST_END: 0}  # of the forms, by `_key`
+        self.outlines: list[Outline] = [(END.number, b"", NO_HINT, IMMOVABLE, (), ())]
+        self.constants = [-1]
         self.forms: list[object] = []  # as objects, so that compiled code makes no new ones
         self.sizes: list[int] = []
         self.gaps: list[int] = []
@@ -96,12 +97,17 @@ class _Describer:
                 self.traceless[tight_start:-1] = [0] * (len(self.traceless) - 1 - tight_start)
 
     def _key(self, node: CodeNode, depth: i64) -> object:
-        """Returns what tells an instruction's form from the others; a number for common ones."""
+        """Returns what tells an instruction's form from the others; a number for common ones.
+
+        Equal keys must have equal outlines, or the result would depend on what is in a batch.
+        """
         op = node.op
         kind = op.imm
         effect = node.source.effect
         if op.is_literal or (kind == Imm.MEMARG and not node.index):
             return (node.value * 8 + node.source.align) * OPERATOR_COUNT + op.number
+        if op is REF_FUNC:
+            return node.index, type_number(node.type)
         if kind == Imm.GLOBAL or kind == Imm.FUNC:
             return node.index * OPERATOR_COUNT + op.number
         if kind == Imm.NONE and op.signature is not None:
@@ -110,7 +116,8 @@ class _Describer:
             if (op is BR and not effect.params) or (op is BR_IF and len(effect.params) == 1):
                 return (depth - node.targets[0].depth) * OPERATOR_COUNT + op.number
             is_structure = kind == Imm.BLOCK or (kind == Imm.NONE and (op.closes or op.divides))
-            if is_structure and not node.scope.params and not node.scope.results:
+            scope = node.scope
+            if is_structure and scope.type is None and not scope.params and not scope.results:
                 return op.number
         return self._outline(node, depth)
 
@@ -145,7 +152,7 @@ def _reach(node: CodeNode, depth: i64) -> int:
     if op.terminates:
         return IMMOVABLE if op is RETURN or op.calls else 1
     if op.closes or op.divides:
-        return 1 if depth else IMMOVABLE
+        return 1
     return 0
 
 
