@@ -79,9 +79,9 @@ def pair_with_read(pending: list[CodeNode], write: CodeNode, get: CodeNode, user
 
 
 def join_sets(function: Function) -> bool:
-    """Brings a value and the `local.set` or `drop` that takes it together, for passes on trees.
+    """Brings a value and the instruction that takes it together, for passes on trees.
 
-    Either a constant or a read moves down, or the set moves up.
+    Either a constant or a read moves down, or a `local.set` or `drop` moves up.
     """
     code = function.code
     catches = any(node.op is TRY or node.op is TRY_TABLE for node in code)
@@ -90,20 +90,26 @@ def join_sets(function: Function) -> bool:
     left_at = -1  # the last instruction that may go on elsewhere in the function
     makers: list[int] = []  # for each value on the stack, where it was pushed alone, or -1
     bases = [0]
-    moved: dict[int, int] = {}  # by an instruction's place: the one to put after it
-    for at, node in enumerate(code):
+    on_top_at = list(range(len(code)))  # by maker: the last place after which its value was on top
+    moved: dict[int, list[int]] = {}  # by an instruction's place: those to put after it
+    for at, node in enumerate(code[:-1]):
         op = node.op
-        takes_one = op is DROP or op is LOCAL_SET or op is LOCAL_TEE
-        source = makers[-1] if takes_one and len(makers) > bases[-1] else -1
-        if 0 <= source < at - 1:
+        place = -1  # where the operand above has gone
+        for slot in range(len(makers) - 1, max(len(makers) - node.pops, bases[-1]) - 1, -1):
+            source = makers[slot]
+            if source < 0 or (place < 0 and on_top_at[source] == source):
+                place = -1
+                continue
             maker = code[source]
-            if maker.op is LOCAL_GET and written_at[maker.index] < source:
-                moved[at - 1] = source
-                named_at[maker.index] = at
-            elif maker.op.is_literal or maker.op is REF_NULL:
-                moved[at - 1] = source
-            elif op is DROP or (op is LOCAL_SET and max(named_at[node.index], left_at) < source):
-                moved[source] = at
+            if _is_unchanged_since(maker, source, written_at):
+                place = max(place, on_top_at[source])
+                moved.setdefault(place, []).insert(0, source)
+                if maker.op is LOCAL_GET:
+                    named_at[maker.index] = at
+                continue
+            place = -1
+            if op is DROP or (op is LOCAL_SET and max(named_at[node.index], left_at) < source):
+                moved[source] = [at]
         if op.imm == Imm.LOCAL:
             named_at[node.index] = at
             if op is not LOCAL_GET:
@@ -111,15 +117,24 @@ def join_sets(function: Function) -> bool:
         elif node.targets or (catches and op.may_throw):
             left_at = at
         follow_stack(node, at, makers, bases)
+        if len(makers) > bases[-1] and makers[-1] >= 0:
+            on_top_at[makers[-1]] = at
     if moved:
-        away = set(moved.values())
+        away = {source for sources in moved.values() for source in sources}
         function.code = []
         for at, node in enumerate(code):
             if at not in away:
                 function.code.append(node)
             if at in moved:
-                function.code.append(code[moved[at]])
+                function.code += [code[source] for source in moved[at]]
     return len(moved) > 0
+
+
+def _is_unchanged_since(maker: CodeNode, place: int, written_at: list[int]) -> bool:
+    """Returns whether the instruction at this place would still give the same value."""
+    if maker.op is LOCAL_GET:
+        return written_at[maker.index] < place
+    return maker.op.is_literal or maker.op is REF_NULL
 
 
 def follow_stack(node: CodeNode, at: int, makers: list[int], bases: list[int]) -> None:
