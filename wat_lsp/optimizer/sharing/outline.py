@@ -7,7 +7,7 @@ up its stretches and to make the functions of those for which it is the model.
 import heapq
 from array import array
 from bisect import bisect_right
-from typing import Final
+from typing import Final, NamedTuple
 
 from wat_lsp.optimizer.code import Code
 from wat_lsp.optimizer.cost import type_size, unsigned_size
@@ -16,6 +16,7 @@ from wat_lsp.optimizer.passes.coalesce import order_locals
 from wat_lsp.optimizer.passes.initialization import mend_initialization
 from wat_lsp.optimizer.program import Program
 from wat_lsp.optimizer.sharing.repeats import Repeat, find_repeats
+from wat_lsp.optimizer.sharing.scales import Scales
 from wat_lsp.optimizer.sharing.shapes import Shapes
 from wat_lsp.optimizer.sharing.templates import Variation, call_to
 from wat_lsp.wasm.instructions import Imm
@@ -25,15 +26,25 @@ from wat_lsp.wasm.types import Signature, ValType
 OUTLINED: Final = "repeated code shared"
 
 
-def outline(program: Program, margin: int, least_gain: int) -> bool:
-    """Each call must spare `margin` bytes more than it takes, and each function `least_gain`."""
-    return _Outliner(program, margin, least_gain).run()
+class Level(NamedTuple):
+    """The bytes that sharing a stretch must spare."""
+
+    margin: int  # at each site, beyond those of the call
+    quick_margin: int  # the same, if it neither calls nor allocates, so that a call slows it much
+    least_gain: int  # in all
+
+
+def outline(program: Program, level: Level, scales: Scales | None = None) -> bool:
+    """With `scales`, each stretch must also be worth what it costs after gzip."""
+    return _Outliner(program, level, scales).run()
 
 
 class _Outliner:
-    def __init__(self, program: Program, margin: int, least_gain: int) -> None:
-        self._margin = margin
-        self._least_gain = least_gain
+    def __init__(self, program: Program, level: Level, scales: Scales | None) -> None:
+        self._margin = level.margin
+        self._quick_margin = level.quick_margin
+        self._least_gain = level.least_gain
+        self._scales = scales
         self._program = program
         self._owners = sorted(program.functions.keys() - program.kept)
         self._shapes = Shapes(program, self._owners)
@@ -45,6 +56,8 @@ class _Outliner:
 
     def run(self) -> bool:
         program = self._program
+        if self._scales is not None:
+            self._scales.load(self._shapes)
         self._choose(find_repeats(self._shapes, self._call_cost(), self._least_gain, program.jobs))
         self._shapes.forms.clear()
         made: dict[int, Code] = {}
@@ -99,7 +112,12 @@ class _Outliner:
             gain += sum(sizes[site : site + length]) - self._call_cost()
             for at in stretch.arguments:
                 gain -= sizes[site + at]
-        if gain <= stretch.size + 2 + program.type_cost(stretch.signature, -1) + self._least_gain:
+        if stretch.is_quick and gain < len(sites) * (self._quick_margin - self._margin):
+            return
+        gain -= stretch.size + 2 + program.type_cost(stretch.signature, -1)
+        if gain <= self._least_gain:
+            return
+        if self._scales and not self._scales.accepts(sites, length, stretch.arguments, gain):
             return
         stretch.index = program.declare(stretch.signature, self._owner(sites[0]))
         self._count += 1
@@ -147,9 +165,11 @@ class _Stretch:
         passed = [shapes.forms[self.model + at].shape.results[0] for at in self.arguments]
         self.signature = Signature((*inputs, *passed), outputs)
         self.size = 2 + 2 * len(inputs) + sum([1 + type_size(each) for each in own_types])
+        self.is_quick = True
         for at in range(length):
-            is_local = shapes.forms[self.model + at].shape.op.imm == Imm.LOCAL
-            is_short = is_local or at in self._variation.arguments
+            op = shapes.forms[self.model + at].shape.op
+            self.is_quick = self.is_quick and not op.calls and not op.allocates
+            is_short = op.imm == Imm.LOCAL or at in self._variation.arguments
             self.size += 2 if is_short else shapes.sizes[self.model + at]
 
     def _find_locals(self, shapes: Shapes) -> set[ValType]:
