@@ -5,6 +5,7 @@ from wat_lsp.optimizer.module_passes.globals import GLOBALS
 from wat_lsp.optimizer.node import Function
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.program import Program
+from wat_lsp.text.references import unpack_use
 from wat_lsp.wasm.instructions import Imm, State
 from wat_lsp.wasm.ops import CALL, GLOBAL_GET, LOCAL_GET, LOCAL_SET
 from wat_lsp.wasm.spaces import Space
@@ -19,7 +20,9 @@ def localize_globals(program: Program) -> bool:
         if not module.globals[index].imported and module.globals[index].type.heap is None
     } - program.exported(Space.GLOBAL)
     for index in program.naming(Space.GLOBAL, scratch):
-        scratch -= scratch if index in program.kept else _carrying(program, index, scratch)
+        named = map(unpack_use, program.functions[index].uses)
+        left = {item for space, item in named if space == Space.GLOBAL and item in scratch}
+        scratch -= _carrying(program, index, left) if left and index not in program.kept else left
     users = program.naming(Space.GLOBAL, scratch)
     return program.rewrite(users, lambda index: _with_locals(program, index, scratch)[0], GLOBALS)
 

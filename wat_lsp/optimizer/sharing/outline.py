@@ -24,6 +24,7 @@ from wat_lsp.wasm.ops import END, LOCAL_GET
 from wat_lsp.wasm.types import Signature, ValType
 
 OUTLINED: Final = "repeated code shared"
+_SITE_BYTES: Final = array("i").itemsize
 
 
 class Level(NamedTuple):
@@ -69,18 +70,20 @@ class _Outliner:
 
     def _choose(self, repeats: list[Repeat]) -> None:
         """Takes the most promising one each time, at those of its sites that are still free."""
+        count = len(repeats)
+        # An entry is a promise and a position in one number, which compares faster than a pair.
         queue = [
-            (-self._promise(repeat, len(array("i", repeat[0]))), at)
+            at - count * self._promise(repeat, len(repeat[0]) // _SITE_BYTES)
             for at, repeat in enumerate(repeats)
         ]
         heapq.heapify(queue)
         while queue:
-            at = heapq.heappop(queue)[1]
+            at = heapq.heappop(queue) % count
             repeat = repeats[at]
             sites = self._free_sites(array("i", repeat[0]).tolist(), repeat[1])
             promise = self._promise(repeat, len(sites))
-            if promise > 0 and queue and promise < -queue[0][0]:
-                heapq.heappush(queue, (-promise, at))
+            if promise > 0 and queue and promise < -(queue[0] // count):
+                heapq.heappush(queue, at - count * promise)
             elif promise > 0:
                 self._outline(sites, repeat[1])
 
@@ -96,7 +99,8 @@ class _Outliner:
         free: list[int] = []
         end = 0
         for site in sites:
-            if site >= end and not taken[site] and taken.find(1, site, site + length) < 0:
+            has_free_ends = site >= end and not taken[site] and not taken[site + length - 1]
+            if has_free_ends and taken.find(1, site, site + length) < 0:
                 free.append(site)
                 end = site + length
         return free
