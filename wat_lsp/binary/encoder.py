@@ -55,13 +55,13 @@ class Encoder:
         self.labels: dict[int, str] = {}  # by the number of the opener
 
     def finish(self) -> bytes:
-        return b"".join(self._chunks) + self._recent_bytes()
+        return b"".join(self._chunks) + bytes(self._recent)
 
     def byte(self, value: int) -> None:
         self._recent.append(value)
 
     def raw(self, content: bytes) -> None:
-        self._chunks.append(self._recent_bytes())
+        self._chunks.append(bytes(self._recent))
         self._chunks.append(content)
         self._recent = []
 
@@ -139,9 +139,6 @@ class Encoder:
             self._block_type(instr)
         else:
             self._rare_immediates(instr, kind)
-
-    def _recent_bytes(self) -> bytes:
-        return bytes(bytearray(self._recent))  # twice as fast as straight from the list
 
     def _rare_immediates(self, instr: Instr, kind: int) -> None:
         detail = instr.detail

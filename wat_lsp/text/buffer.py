@@ -41,6 +41,9 @@ class Buffer:
 
     def slice(self, start: int, end: int) -> str:
         """Returns a range of the text, clamped to its ends."""
+        first = self._pieces[0]
+        if 0 <= start <= end <= first.end - first.start:  # as every range is until an edit
+            return first.source[first.start + start : first.start + end]
         return "".join([part.source[part.start : part.end] for part in self._between(start, end)])
 
     def find(self, character: str, start: int, end: int) -> int:
