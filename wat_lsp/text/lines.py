@@ -19,50 +19,40 @@ class LineIndex:
         self._offsets = [0]  # each is the start of a line
         self._lines = [0]
         self._is_complete = False
-        self._recent = (0, 0)  # the last line start found, and its line: queries come in runs
-        self._recent_reach = 0  # that line runs at least this far
+        # Queries come in runs, so the last block that was asked about is kept, with its lines.
+        self._block = 0
+        self._block_text = ""
+        self._starts = [0]  # of its lines, and then its end: past the text, if it is the last
 
     @property
     def line_count(self) -> int:
-        return self.position(self.buffer.length)[0] + 1
+        while self._extend():
+            pass
+        last = self.buffer.slice(self._offsets[-1], self.buffer.length)
+        return self._lines[-1] + self._breaks(last) + 1
 
     def position(self, offset: int) -> tuple[int, int]:
         """Returns the line and the column in code points, both counted from 0."""
-        buffer = self.buffer
-        offset = max(0, min(offset, buffer.length))
-        if self._recent[0] <= offset <= self._recent_reach:
-            return self._recent[1], offset - self._recent[0]
-        while self._offsets[-1] + _BLOCK < offset and self._extend():
-            pass
-        block = bisect_right(self._offsets, offset) - 1
-        start, line = self._offsets[block], self._lines[block]
-        if start < self._recent[0] <= offset:
-            start, line = self._recent
-        if offset > start and self._is_crlf(offset - 1):
-            offset -= 1
-        passed = buffer.slice(start, offset)
-        line += self._breaks(passed)
-        start += max(passed.rfind("\n"), passed.rfind("\r") if buffer.has_cr else -1) + 1
-        self._recent = (start, line)
-        self._recent_reach = self._break_after(offset)
-        return line, offset - start
+        offset = max(0, min(offset, self.buffer.length))
+        if not self._starts[0] <= offset < self._starts[-1]:
+            while self._offsets[-1] <= offset and self._extend():
+                pass
+            self._open(bisect_right(self._offsets, offset) - 1)
+        line = bisect_right(self._starts, offset) - 1
+        column = offset - self._starts[line]
+        if self.buffer.has_cr and column:
+            column -= self._block_text.startswith("\r\n", offset - self._starts[0] - 1)
+        return self._lines[self._block] + line, column
 
     def line_start(self, line: int) -> int:
         """Returns the offset at which a line starts, or past the last line the text's end."""
-        while self._lines[-1] < line and self._extend():
-            pass
-        block = max(bisect_right(self._lines, line) - 1, 0)
-        at, current = self._offsets[block], self._lines[block]
-        if current < self._recent[1] <= line:
-            at, current = self._recent
-        for _ in range(line - current):
-            at = self._next_line(at)
-            if at < 0:
-                return self.buffer.length
-        if line > current:
-            self._recent = (at, line)
-            self._recent_reach = at
-        return at
+        line = max(line, 0)
+        if not 0 <= line - self._lines[self._block] < len(self._starts) - 1:
+            while self._lines[-1] <= line and self._extend():
+                pass
+            self._open(bisect_right(self._lines, line) - 1)
+        within = line - self._lines[self._block]
+        return self._starts[within] if within < len(self._starts) - 1 else self.buffer.length
 
     def line_end(self, line: int) -> int:
         """Returns the offset before the line's break."""
@@ -73,8 +63,7 @@ class LineIndex:
         kept = max(bisect_right(offsets, start - 1), 1)
         resumed = bisect_right(offsets, end + 1)
         self.buffer = self.buffer.replaced(start, end, replacement)
-        self._recent = (0, 0)
-        self._recent_reach = 0
+        self._block, self._block_text, self._starts = 0, "", [0]
         self._is_complete = False
         self._offsets, self._lines = offsets[:kept], lines[:kept]
         if resumed < len(offsets) and len(replacement) < _BLOCK:
@@ -83,6 +72,21 @@ class LineIndex:
             added = lines[kept - 1] + self._breaks(between) - lines[resumed]
             self._offsets += [offset + moved for offset in offsets[resumed:]]
             self._lines += [number + added for number in lines[resumed:]]
+
+    def _open(self, block: int) -> None:
+        """Lists the lines of a block, whose end must be known."""
+        start, is_last = self._offsets[block], block + 1 == len(self._offsets)
+        text = self.buffer.slice(start, self.buffer.length if is_last else self._offsets[block + 1])
+        self._block, self._block_text = block, text
+        if self.buffer.has_cr:  # every line break then ends with LF, and is as long as it was
+            text = text.replace("\r\n", " \n").replace("\r", "\n")
+        self._starts = [start]
+        at = text.find("\n")
+        while at >= 0:
+            self._starts.append(start + at + 1)
+            at = text.find("\n", at + 1)
+        if is_last:
+            self._starts.append(self.buffer.length + 1)
 
     def _extend(self) -> bool:
         last = self._offsets[-1]

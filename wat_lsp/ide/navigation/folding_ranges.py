@@ -1,19 +1,21 @@
 """Finds the ranges of lines that an editor can fold."""
 
 import re
-from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import chain, count
 from typing import Final, NamedTuple
 
 from wat_lsp.ide.navigation.items import field_extent
-from wat_lsp.syntax.edits import LINE_BREAK
 from wat_lsp.syntax.remarks import Remark, read_remarks, starts_line
-from wat_lsp.syntax.tree import ARM, CONSTRUCT, LIST, SKIPPED, Tree
+from wat_lsp.syntax.source import Range
+from wat_lsp.syntax.tree import ARM, CONSTRUCT, LIST, SKIPPED, Node, Tree
 from wat_lsp.text.fields import PREAMBLE
+from wat_lsp.text.lines import LineIndex
 from wat_lsp.workspace.document import Document
 
 _MARKER: Final = re.compile(r";;+\s*#(end)?region\b")
 _CLOSERS: Final = re.compile(r"[ \t)]*")
-_HOLDERS: Final = frozenset([LIST, CONSTRUCT, ARM, SKIPPED])
+_HOLDERS: Final = frozenset([LIST, CONSTRUCT, ARM])
 
 
 class Fold(NamedTuple):
@@ -26,29 +28,27 @@ class Fold(NamedTuple):
 
 def folds(document: Document, limit: int) -> list[Fold]:
     """Returns the folds of code and comments. Past the limit, the deepest are left out."""
-    text = document.text
-    line_starts = [0, *(line_break.end() for line_break in LINE_BREAK.finditer(text))]
+    text, lines = document.text, document.lines
     remarks = read_remarks(text, 0, len(text))
-    found = _nested_ranges(document)
-    found += [(1, remark.start, remark.end) for remark in remarks if remark.is_annotation]
+    annotations = [(remark.start, remark.end) for remark in remarks if remark.is_annotation]
     # Of those that start on one line, an editor takes one: it should be the outermost.
     code: dict[int, Fold] = {}
-    for _, start, end in sorted(found):
-        first, last = _lines(line_starts, start, end)
+    for start, end in chain.from_iterable(_ranges_by_depth(document, annotations)):
+        first, last = _lines(lines, start, end)
         if first < last and first not in code:
             # A `)` on a line of its own stays in sight, as an `end` does.
-            if _CLOSERS.fullmatch(text, line_starts[last], end):
+            if _CLOSERS.fullmatch(text, lines.line_start(last), end):
                 last -= 1
             if first < last:
                 code[first] = Fold(first, last)
             if len(code) >= limit:
                 break
     comments = [remark for remark in remarks if not remark.is_annotation]
-    return sorted([*code.values(), *_comment_folds(text, line_starts, comments)][:limit])
+    return sorted([*code.values(), *_comment_folds(text, lines, comments)][:limit])
 
 
-def _nested_ranges(document: Document) -> list[tuple[int, int, int]]:
-    """Returns the depth, start and end of each list and of each arm of a flat construct.
+def _ranges_by_depth(document: Document, annotations: list[Range]) -> Iterator[list[Range]]:
+    """Yields each depth's lists and arms of flat constructs, from the outermost on.
 
     Each field is read by itself, so that what it leaves open ends with it.
     """
@@ -59,25 +59,27 @@ def _nested_ranges(document: Document) -> list[tuple[int, int, int]]:
         for field in analysis.fields
         if field.keyword not in (PREAMBLE, "module") and field.length
     )
-    found: list[tuple[int, int, int]] = []
-    pending = [(0, Tree(text, skipped=fields).root)]
-    while pending:
-        depth, parent = pending.pop()
-        if parent.kind == SKIPPED:
-            depth, parent = depth - 1, Tree(text, parent.start, parent.end).root
-        for node in parent.parts:
-            if node.kind in _HOLDERS:
-                pending.append((depth + 1, node))
-                if node.kind in (LIST, ARM):
-                    found.append((depth, node.start, node.end))
-    return found
+    parents = [Tree(text, skipped=fields).root]
+    for depth in count():
+        nodes: list[Node] = []
+        for parent in parents:
+            for node in parent.parts:
+                if node.kind == SKIPPED:
+                    parents.append(Tree(text, node.start, node.end).root)
+                elif node.kind in _HOLDERS:
+                    nodes.append(node)
+        found = [(node.start, node.end) for node in nodes if node.kind != CONSTRUCT]
+        yield sorted(found + annotations if depth == 1 else found)
+        if not nodes and depth:
+            return
+        parents = nodes
 
 
-def _lines(line_starts: list[int], start: int, end: int) -> tuple[int, int]:
-    return bisect_right(line_starts, start) - 1, bisect_right(line_starts, end) - 1
+def _lines(lines: LineIndex, start: int, end: int) -> tuple[int, int]:
+    return lines.position(start)[0], lines.position(end)[0]
 
 
-def _comment_folds(text: str, line_starts: list[int], comments: list[Remark]) -> list[Fold]:
+def _comment_folds(text: str, lines: LineIndex, comments: list[Remark]) -> list[Fold]:
     """Folds block comments, runs of whole-line comments, and `;; #region` to `;; #endregion`."""
     found: list[Fold] = []
     markers: list[int] = []
@@ -85,7 +87,7 @@ def _comment_folds(text: str, line_starts: list[int], comments: list[Remark]) ->
     for comment in comments:
         if comment.is_line_comment and not starts_line(text, comment.start):
             continue
-        first, last = _lines(line_starts, comment.start, comment.end)
+        first, last = _lines(lines, comment.start, comment.end)
         if not comment.is_line_comment:
             found.append(Fold(first, last, "comment"))
         elif marker := _MARKER.match(comment.text):
