@@ -83,7 +83,7 @@ def refresh(context: PassContext, node: CodeNode) -> CodeNode:
     if node.op is LOCAL_GET or node.op is I32_CONST:  # half of all nodes
         is_read = node.op is LOCAL_GET
         node.flags = node.writes = 0
-        node.reads = local_bit(node.index) if is_read else 0
+        node.reads = local_bit(node.index) if is_read else i64(0)
         node.bits = 64 if is_read else node.value.bit_length()
         node.inert = True
         node.unreachable = False

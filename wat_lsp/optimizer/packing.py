@@ -151,7 +151,7 @@ class _Digest:
                 add_uses(found, instr)
                 add_type_uses(found, instr)
                 self._note(instr, literals)
-            literals = literals + 1 if op.is_literal else 0
+            literals = literals + 1 if op.is_literal else i64(0)
         self.skeleton = skeleton
         for space, index in found:
             key = use_key(space, index)

@@ -86,7 +86,7 @@ class _Describer:
                 self.constants.append(node.index + node.value if self._is_constant(node) else -1)
             self.forms.append(form)
             self.sizes.append(min(node_size(node), 0xFF))
-            self.gaps.append(gap if gap < LONGEST else 0)
+            self.gaps.append(gap if gap < LONGEST else i64(0))
             self.traceless.append(_traceless(writes, node.live_after, at))
             depth += op.nesting
             if op is LOOP:

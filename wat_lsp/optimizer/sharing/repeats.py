@@ -53,7 +53,8 @@ def _assign_parts(shapes: Shapes, count: i64) -> bytes:
         end: i64 = min(start + _LARGEST_PART, len(forms) - 1)
         for place in range(i64(start), end):
             is_start = not forms[place].shape.reach
-            piece.append((_pair(shapes, place) * 40_503 >> 8) % count if is_start else _NO_PART)
+            part = (_pair(shapes, place) * 40_503 >> 8) % count
+            piece.append(part if is_start else i64(_NO_PART))
         pieces.append(bytes(piece))
     return b"".join(pieces)
 
@@ -84,7 +85,7 @@ def _key(forms: list[Form], gaps: bytes, site: object, length: i64) -> i64:
     """Returns a number that is equal for the sites whose next instructions are alike."""
     place: i64 = i64(cast("int", site)) + length
     gap: i64 = gaps[place]
-    return forms[place].number + (gap if gap <= length else 0)
+    return forms[place].number + (gap if gap <= length else i64(0))
 
 
 @mypyc_attr(acyclic=True)
