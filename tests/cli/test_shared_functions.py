@@ -46,6 +46,26 @@ def test_sharing_changes_no_output(put, monkeypatch, name):
     assert outputs() == alone
 
 
+def test_sharing_changes_nothing_that_leads_back_to_a_text(put, monkeypatch, tmp_path):
+    fields = "(type $s (struct (field $x i32))) (func (param $r (ref $s)) {} drop)"
+    old = put("old.wat", FUNCTIONS + fields.format("(struct.get $s $x (local.get $r))"))
+    new = put("new.wat", FUNCTIONS + fields.format("(local.get $r)"))
+    built = tmp_path / "old.wasm"
+
+    def outputs():
+        assert run("build", "-g", "--source-map", old, "-o", str(built)).exit_code == 0
+        located = run("locate", old, *map(hex, range(100, 140))).stdout
+        assert "$named" in located
+        differences = run("diff", old, new).stdout
+        assert "struct.get $s" in differences
+        return built.read_bytes(), built.with_suffix(".wasm.map").read_bytes(), located, differences
+
+    alone = outputs()
+    monkeypatch.setattr(sharing, "SMALLEST_SHARE", 1)
+    monkeypatch.setattr(sharing, "available_jobs", lambda: 2)
+    assert outputs() == alone
+
+
 def test_going_through_a_binary_leaves_its_valid_bodies_packed():
     valid = read_module(INPUTS["valid.wasm"])[0]
     print_text(valid, fold=True)

@@ -118,6 +118,17 @@ class Encoder:
                 self.hints.append((len(self._recent), instr.hint))
             self.instruction(instr)
 
+    def offsets(self, instrs: list[Instr], start: int) -> list[int]:
+        """Writes code, and returns where each instruction starts and then where the last ends.
+
+        `start` is the offset of the first byte since the last `raw`.
+        """
+        found = [start + len(self._recent)]
+        for instr in instrs:
+            self.instruction(instr)
+            found.append(start + len(self._recent))
+        return found
+
     def instruction(self, instr: Instr) -> None:
         op = instr.op
         kind = op.imm

@@ -1,15 +1,15 @@
 """Where each instruction lies in a binary."""
 
 from array import array
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from wat_lsp.binary import format
 from wat_lsp.binary.decoder import Decoder
-from wat_lsp.binary.encoder import Encoder, encode_instruction
+from wat_lsp.binary.encoder import Encoder
 from wat_lsp.binary.writer import Encoded
 from wat_lsp.stackir.generate import generate
+from wat_lsp.system.sharing import map_functions
 from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.module import Func, Module
 from wat_lsp.wasm.types import ValType
@@ -28,10 +28,9 @@ CodeOffsets = dict[int, BodyOffsets]  # by function index
 
 def body_offsets(locals: list[ValType], instrs: list[Instr], start: int = 0) -> list[int]:
     """Returns where each instruction starts in a written body, and then where the body ends."""
-    head = Encoder()
-    head.locals(locals)
-    sizes = map(len, map(encode_instruction, instrs))
-    return list(accumulate(sizes, initial=start + len(head.finish())))
+    encoder = Encoder()
+    encoder.locals(locals)
+    return encoder.offsets(instrs, start)
 
 
 def offsets_as_read(func: Func, start: int = 0) -> BodyOffsets:
@@ -42,25 +41,30 @@ def offsets_as_read(func: Func, start: int = 0) -> BodyOffsets:
 
 def offsets_as_written(module: Module, encoded: Encoded) -> CodeOffsets:
     """Returns the offsets of the instructions that were written, by function."""
-    return {index: offsets for index, _, offsets in code_as_written(module, encoded)}
+    extents = body_extents(encoded)
+
+    def offsets(index: int) -> BodyOffsets:
+        return code_as_written(module.funcs[index], encoded, extents[index])[1]
+
+    return dict(map_functions(module, offsets))
 
 
-def code_as_written(
-    module: Module, encoded: Encoded
-) -> Iterator[tuple[int, list[Instr], BodyOffsets]]:
-    """Yields each function's index, the instructions that were written, and their offsets."""
+def body_extents(encoded: Encoded) -> dict[int, range]:
+    """Returns where each function's body was written."""
     if not encoded.functions:
-        return
+        return {}
     section = code_section(encoded)
     section.count()
-    for index in encoded.functions:
-        func = module.funcs[index]
-        body = func.read_body()
-        instrs = generate(func, body, encoded.is_stack_ir_optimized)
-        start = section.sized("function").position
-        offsets = body_offsets(body.locals, instrs, start)
-        end = offsets.pop()
-        yield index, instrs, BodyOffsets(start, array("i", offsets), end)
+    bodies = ((index, section.sized("function")) for index in encoded.functions)
+    return {index: range(body.position, body.end) for index, body in bodies}
+
+
+def code_as_written(func: Func, encoded: Encoded, extent: range) -> tuple[list[Instr], BodyOffsets]:
+    """Returns the instructions that were written of a function, and their offsets."""
+    body = func.read_body()
+    instrs = generate(func, body, encoded.is_stack_ir_optimized)
+    starts = array("i", body_offsets(body.locals, instrs, extent.start)[:-1])
+    return instrs, BodyOffsets(extent.start, starts, extent.stop)
 
 
 def code_section(encoded: Encoded) -> Decoder:

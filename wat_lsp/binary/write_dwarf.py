@@ -1,21 +1,20 @@
 """DWARF 4 for a text file: one compilation unit, with its functions and its line table."""
 
 import os
+from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from wat_lsp import __version__
 from wat_lsp.binary.encoder import Encoder
 
 
-class Row(NamedTuple):
-    address: int  # from the start of the code section's content
-    line: int  # these two count from 1
-    column: int
-
-
 class Subprogram(NamedTuple):
+    """A function, with a row for itself and then one for each instruction."""
+
     name: str
-    rows: list[Row]  # the first is for the function itself
+    addresses: Sequence[int]  # from the start of the code section's content
+    lines: Sequence[int]  # these two count from 0
+    columns: Sequence[int]
     end: int
 
 
@@ -70,13 +69,13 @@ def _unit(folder: str, path: str, functions: list[Subprogram]) -> bytes:
     out = Encoder()
     out.raw(_VERSION + _word(0) + bytes([_ADDRESS_SIZE, _UNIT]))
     out.raw(_string(f"wat-lsp {__version__}") + _path(path) + _path(folder) + _word(0))
-    _write_range(out, functions[0].rows[0].address, functions[-1].end)
+    _write_range(out, functions[0].addresses[0], functions[-1].end)
     for function in functions:
         out.byte(_FUNCTION)
         out.raw(_string(function.name))
         out.unsigned(1)
-        out.unsigned(function.rows[0].line)
-        _write_range(out, function.rows[0].address, function.end)
+        out.unsigned(function.lines[0] + 1)
+        _write_range(out, function.addresses[0], function.end)
     out.byte(0)
     return _with_length(out.finish())
 
@@ -98,13 +97,14 @@ def _line_table(path: str, functions: list[Subprogram]) -> bytes:
 
 
 def _write_sequence(out: Encoder, function: Subprogram) -> None:
-    last = Row(function.rows[0].address, 1, 0)
-    out.raw(_SET_ADDRESS + _word(last.address))
-    for row in function.rows:
-        distance, lines = row.address - last.address, row.line - last.line
-        if row.column != last.column:
+    last_address, last_line, last_column = function.addresses[0], 0, -1
+    out.raw(_SET_ADDRESS + _word(last_address))
+    rows = zip(function.addresses, function.lines, function.columns, strict=True)
+    for address, line, column in rows:
+        distance, lines = address - last_address, line - last_line
+        if column != last_column:
             out.byte(_SET_COLUMN)
-            out.unsigned(row.column)
+            out.unsigned(column + 1)
         if lines not in _LINE_STEPS:
             out.byte(_ADVANCE_LINE)
             out.signed(lines)
@@ -114,9 +114,9 @@ def _write_sequence(out: Encoder, function: Subprogram) -> None:
             out.unsigned(distance)
             distance = 0
         out.byte(_FIRST_SPECIAL + lines - _LINE_STEPS.start + distance * len(_LINE_STEPS))
-        last = row
+        last_address, last_line, last_column = address, line, column
     out.byte(_ADVANCE_PC)
-    out.unsigned(function.end - last.address)
+    out.unsigned(function.end - last_address)
     out.raw(_END_SEQUENCE)
 
 

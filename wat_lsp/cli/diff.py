@@ -43,7 +43,9 @@ def command(old: str, new: str, func: str | None, optimize: bool, view: str) -> 
         raise click.UsageError("OLD and NEW are files, and only one can be standard input")
     sides: list[list[Subject]] = []
     for path in (old, new):
-        run_on_inputs([path], lambda source: sides.append(load_subjects(source)))
+        run_on_inputs(
+            [path], lambda source: sides.append(load_subjects(source, packs=not optimize))
+        )
     if len(sides) < 2:
         sys.exit(UNUSABLE)
     options = ViewOptions(level_of(optimize), compares_mir=view == "mir")

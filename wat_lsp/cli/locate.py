@@ -51,7 +51,7 @@ def _frames_in(argument: str) -> list[TraceFrame]:
 
 
 def _locate(frames: list[TraceFrame], source: InputFile) -> int:
-    locator, place = _open_text(source) if source.binary is None else _open_binary(source, frames)
+    locator, place = (_open_text if source.binary is None else _open_binary)(source, frames)
 
     trace = locator.locate(frames)
     lines: dict[TraceFrame, str] = {}
@@ -71,18 +71,17 @@ def _locate(frames: list[TraceFrame], source: InputFile) -> int:
 def _open_binary(source: InputFile, frames: list[TraceFrame]) -> tuple[Locator, _Placer]:
     assert source.binary is not None
     binary = PrintableBinary(source.binary, options_for(source))
-    wanted = sorted(frame.offset for frame in frames if frame.offset is not None)
-    locator = Locator(binary.modules, table_of_binary(binary.modules, wanted))
+    locator = Locator(binary.modules, table_of_binary(binary.modules, _offsets(frames)))
     return locator, lambda found: binary.place(found.module, found.function, found.position)
 
 
-def _open_text(source: InputFile) -> tuple[Locator, _Placer]:
+def _open_text(source: InputFile, frames: list[TraceFrame]) -> tuple[Locator, _Placer]:
     locator = _by_marks(source)
     if locator is None:
         if source.kind is Kind.COMPONENT:
             raise Failure(f"{source.name}: this component's text has no offsets; give its binary")
-        subject = load_only_module(source)
-        locator = Locator([subject.stored], table_of_build(subject.module()))
+        stored = load_only_module(source, packs=True).stored
+        locator = Locator([stored], table_of_build(stored, _offsets(frames)))
     lines = LineIndex(source.text)
 
     def place(location: Location) -> tuple[int, int, str]:
@@ -90,6 +89,10 @@ def _open_text(source: InputFile) -> tuple[Locator, _Placer]:
         return *lines.position(span.start), instruction
 
     return locator, place
+
+
+def _offsets(frames: list[TraceFrame]) -> list[int]:
+    return sorted(frame.offset for frame in frames if frame.offset is not None)
 
 
 def _by_marks(source: InputFile) -> Locator | None:

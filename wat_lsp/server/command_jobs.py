@@ -94,7 +94,7 @@ def make_view(
 def _may_pack(request: ViewRequest) -> bool:
     """Returns whether a view reads each body once, and links no optimized code to its source."""
     view, options = request.view, request.options
-    if view is View.STACK_IR:
+    if view in (View.STACK_IR, View.DIFF):
         return options.level is not Level.FULL
     return view is View.SIZE or (view is View.MIR and options.format is Format.TEXT)
 

@@ -80,6 +80,7 @@ def _table(snapshot: Snapshot, _: Progress) -> OffsetTable | str:
     if document.only_module() is None:
         return f"a {document.kind.value} has no plain build, and this one has no `(;@…;)` marks"
     try:
-        return table_of_build(require_valid(subject_at(analyses, None), document.lines).module())
+        subject = require_valid(subject_at(analyses, None, packs=True), document.lines)
+        return table_of_build(subject.stored)
     except NoSubject as reason:
         return f"there is no build to take offsets from: {reason}"

@@ -2,18 +2,20 @@
 
 import os
 import re
+from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
 from urllib.parse import quote
 
 from wat_lsp.binary.encoder import encode_name
 from wat_lsp.binary.format import URL_SECTION
-from wat_lsp.binary.offsets import code_as_written, code_section
-from wat_lsp.binary.write_dwarf import Row, Subprogram, encode_dwarf
+from wat_lsp.binary.offsets import body_extents, code_as_written, code_section
+from wat_lsp.binary.write_dwarf import Subprogram, encode_dwarf
 from wat_lsp.binary.write_source_map import Place, encode_source_map
 from wat_lsp.binary.writer import Encoded, encode_custom
+from wat_lsp.system.sharing import map_functions
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.views.function_names import function_names
 from wat_lsp.views.origins import Origins, Unstated
@@ -25,8 +27,10 @@ _TWO_UNITS: Final = re.compile("[\U00010000-\U0010ffff]")  # in UTF-16
 class _Function(NamedTuple):
     func_index: int
     # In the binary and in the text: first of the function itself, then of each instruction.
-    offsets: list[int]
-    places: list[int]
+    offsets: Sequence[int]
+    places: Sequence[int]
+    lines: Sequence[int]
+    columns: Sequence[int]
     end: int
 
 
@@ -34,11 +38,11 @@ def debug_sections(
     module: Module, encoded: Encoded, text: str, source: Path, dwarf: bool, map_path: Path | None
 ) -> tuple[bytes, bytes]:
     """Returns the sections to append to a binary, and its source map. The code stays in place."""
-    functions = list(_functions(module, encoded))
+    functions = _functions(module, encoded, LineIndex(text))
     sections: dict[str, bytes] = {}
     source_map = b""
     if dwarf and functions:
-        subprograms = _subprograms(module, functions, text, code_section(encoded).position)
+        subprograms = _subprograms(module, functions, code_section(encoded).position)
         folder = source.parent if source.is_absolute() else Path.cwd()
         path = source.name if source.is_absolute() else str(source)
         sections = encode_dwarf(str(folder), path, subprograms)
@@ -52,39 +56,40 @@ def debug_sections(
     return b"".join(added), source_map
 
 
-def _functions(module: Module, encoded: Encoded) -> Iterator[_Function]:
-    for index, instrs, body in code_as_written(module, encoded):
-        span = module.funcs[index].span
-        origin = span.origin.offset
-        places = [origin + instr.start for instr in instrs]
-        yield _Function(index, [body.start, *body.instrs], [span.start, *places], body.end)
+def _functions(module: Module, encoded: Encoded, index: LineIndex) -> list[_Function]:
+    extents = body_extents(encoded)
+
+    def placed(at: int) -> _Function:
+        func = module.funcs[at]
+        instrs, body = code_as_written(func, encoded, extents[at])
+        origin = func.span.origin.offset
+        places = [func.span.start, *[origin + instr.start for instr in instrs]]
+        lines, columns = zip(*map(index.position, places), strict=True)
+        rows = [array("i", row) for row in ([body.start, *body.instrs], places, lines, columns)]
+        return _Function(at, rows[0], rows[1], rows[2], rows[3], body.end)
+
+    return [function for _, function in map_functions(module, placed)]
 
 
-def _subprograms(
-    module: Module, functions: list[_Function], text: str, section: int
-) -> list[Subprogram]:
-    lines, names = LineIndex(text), function_names(module, as_written=False)
+def _subprograms(module: Module, functions: list[_Function], section: int) -> list[Subprogram]:
+    names = function_names(module, as_written=False)
     subprograms: list[Subprogram] = []
-    for index, offsets, places, end in functions:
-        rows = [
-            Row(offset - section, line + 1, column + 1)
-            for offset, (line, column) in zip(offsets, map(lines.position, places), strict=True)
-        ]
-        subprograms.append(Subprogram(names[index], rows, end - section))
+    for index, offsets, _, lines, columns, end in functions:
+        addresses = array("i", [offset - section for offset in offsets])
+        subprograms.append(Subprogram(names[index], addresses, lines, columns, end - section))
     return subprograms
 
 
 def _mapped_places(
     functions: list[_Function], text: str, url: str
 ) -> Iterator[tuple[int, Place | None]]:
-    lines, origins = LineIndex(text), Origins(text)
+    origins = Origins(text)
     wide = [found.start() for found in _TWO_UNITS.finditer(text)]
-    for function in functions:
-        for offset, place in zip(function.offsets, function.places, strict=True):
+    for _, offsets, places, lines, columns, _ in functions:
+        for offset, place, line, column in zip(offsets, places, lines, columns, strict=True):
             if not isinstance(origin := origins.at(place), Unstated):
                 yield offset, origin
                 continue
-            line, column = lines.position(place)
             if wide:
                 column += bisect_left(wide, place) - bisect_left(wide, place - column)
             yield offset, (url, line, column)

@@ -23,7 +23,7 @@ def render_all(subjects: list[Subject], options: ViewOptions, progress: Progress
     try:
         if source.errors:
             raise Rejected(source.errors)
-        old = read_subjects(source.content, source.kind)
+        old = read_subjects(source.content, source.kind, packs=options.level is not Level.FULL)
     except Rejected as rejected:
         raise NoSubject(f"{source.name} has an error: {rejected.errors[0].message}") from None
     rendering = compare(old, subjects, options, progress)

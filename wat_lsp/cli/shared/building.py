@@ -60,7 +60,7 @@ def _build(destinations: Destinations, options: BuildOptions, source: InputFile)
         destinations.save(destination, built.binary)
         warn(source.name, built.warnings)
         return
-    needs_positions = dwarf or source_map or (level is Level.FULL and print_stack_ir)
+    needs_positions = level is Level.FULL and (dwarf or source_map or print_stack_ir)
     subject = load_only_module(source, packs=not needs_positions)
     with ProgressBar(f"Optimizing {source.name}") as progress:
         try:

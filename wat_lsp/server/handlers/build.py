@@ -103,7 +103,7 @@ def _compile(
     from wat_lsp.views import building
 
     document = snapshot.document
-    packs = not (debug.dwarf or debug.source_map)
+    packs = level is not Level.FULL or not (debug.dwarf or debug.source_map)
     subject = command_jobs.require_valid(document, subject_at(document.analyses(), None, packs))
     try:
         return building.build(subject, level, progress, document.text, debug, dts=dts)[0]

@@ -97,7 +97,8 @@ class Locator:
     def in_text(self, location: Location, text: str) -> tuple[Span, str]:
         """Returns the instruction's place in the modules' text, and its words on one line."""
         module, index, body = self._modules[location.module].function(location.function)
-        if len(body.instrs) != len(self._table.modules[location.module][index].instrs):
+        listed = self._table.modules[location.module][index].instrs
+        if listed and len(listed) != len(body.instrs):
             raise NotLocated(f"the text of {location.function_name} is not that of the binary")
         if location.position is None:
             return module.funcs[index].span, "func"
