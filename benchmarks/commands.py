@@ -18,6 +18,8 @@ import sys
 import tempfile
 import threading
 import time
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +52,8 @@ VIEWS = {
     "view: MIR": ("mir", {}),
     "view: size": ("size", {}),
     "view: treemap": ("size", {"format": "json"}),
+    "view: build": ("build", {}),
+    "every saving": ("", {}),  # the code action, in the longest function
 }
 TEXT_TARGETS = ["build", "build -O", "stackir"]
 BINARY_TARGETS = ["check", "build -O", "print", "print, beside -o"]
@@ -170,16 +174,39 @@ def run(command, printed, watches):
 
 def view_cost(wat_lsp, path, command, options):
     """Asks a new server once. The time is from the request, and the memory includes the server."""
-    from tests.support.client import Client  # late, or our children would start with its memory
+    # Late, or our children would start with its memory.
+    from tests.support.client import CAPABILITIES, Client
 
-    with Client(wat_lsp, timeout=3600) as client:
+    CAPABILITIES["textDocument"]["codeAction"]["resolveSupport"] = {"properties": ["edit"]}
+    server = ["env", "PATH=", *resolved(wat_lsp)]  # or the size view would run wasm-opt too
+    with Client(server, timeout=3600) as client, tempfile.TemporaryDirectory() as folder:
         uri = path.resolve().as_uri()
         if not is_binary(path):
-            client.diagnostics(client.open(path.read_text(), uri))
+            uri = client.open(path.read_text(), Path(folder, path.name).as_uri())
+            client.diagnostics(uri)
+        send = partial(client.command, f"wat-lsp.{command}", uri=uri, **options)
+        if not command:
+            send = every_saving(client, uri)
         watch = MemoryWatch(client.process.pid)
         began = time.perf_counter()
-        client.command(f"wat-lsp.{command}", uri=uri, **options)
+        send()
         return Cost(client.received_at - began, None, watch.stop())
+
+
+def every_saving(client, uri):
+    """Returns a call that takes every saving in the longest function that offers them."""
+    text = client.texts[uri]
+    starts = [found.start(1) for found in re.finditer(r"^\s*(\(func)\b", text, re.M)]
+    for start, _ in sorted(pairwise([*starts, len(text)]), key=lambda pair: pair[0] - pair[1]):
+        params = {
+            "textDocument": {"uri": uri},
+            "range": client.range(uri, start, start),
+            "context": {"diagnostics": [], "only": ["refactor.saving"]},
+        }
+        for action in client.request("textDocument/codeAction", params):
+            if action["title"].startswith("Take every"):
+                return partial(client.request, "codeAction/resolve", action)
+    sys.exit("no function offers a saving")
 
 
 class MemoryWatch(threading.Thread):

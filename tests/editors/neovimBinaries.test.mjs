@@ -117,6 +117,17 @@ describe("Neovim, with a .wasm file", () => {
     await shows(() => nvim.text("/mir/"), /Xor/);
   });
 
+  step("is in step with a new server after a change that none saw", async () => {
+    await nvim.value("vim.lsp.get_clients()[1]:stop(true)");
+    await eventually(async () => assert.equal(await nvim.value("#vim.lsp.get_clients()"), 0));
+    writeFileSync(path, compiled(GOOD.replace("i32.mul", "i32.xor").replace("i32.add", "i32.or")));
+    await shows(text, /not running/);
+    await nvim.type(":WatRestart<CR>");
+    await shows(text, /i32.or/);
+    await nvim.type("/i32.or<CR>");
+    await shows(() => nvim.text("/mir/"), /\bOr\b/);
+  });
+
   step("becomes an ordinary source with :saveas", async () => {
     await nvim.type(":saveas mine.wat<CR>:%s/i32.xor/i32.sub/<CR>:w<CR>");
     await shows(() => readFileSync(join(workspace, "mine.wat"), "utf8"), /i32.sub/);

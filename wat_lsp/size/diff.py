@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Final
 
+from wat_lsp.printing.demangling import stable_name
 from wat_lsp.size.breakdown import COMPONENT_OWN, Breakdown, gzipped_size
 from wat_lsp.size.entry import Json
 from wat_lsp.size.items import ItemSize, total
 from wat_lsp.size.table import ReportTable, change, figures, largest, more
 from wat_lsp.wasm.listing import Listing
-
-# What differs between two builds of one function: Rust's hash where a tool has demangled the
-# rest, and the number that tells equal names apart.
-_UNSTABLE: Final = re.compile(r'(?:::h[0-9a-f]{16})?(?:#\d+)?(?="?$)')
 
 
 @dataclass(frozen=True)
@@ -119,11 +114,6 @@ def _matched(old: list[ItemSize], new: list[ItemSize]) -> list[SizeChange]:
             else:
                 unnamed[side].append(item)
     return _by_name(*sums) + _aligned(*unnamed)
-
-
-def stable_name(name: str) -> str:
-    """Returns a name without the parts that differ from one build to the next."""
-    return _UNSTABLE.sub("", name)
 
 
 def _stable_name(item: ItemSize) -> str:

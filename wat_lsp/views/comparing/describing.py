@@ -10,11 +10,11 @@ from wat_lsp.binary.custom_sections import holds_code_offsets
 from wat_lsp.binary.format import NAME_SECTION
 from wat_lsp.mir.dump import dump_function
 from wat_lsp.mir.lookup import SYMBOL
+from wat_lsp.printing.demangling import stable_name
 from wat_lsp.printing.fields import FieldPrinter
 from wat_lsp.printing.flat import indent_lines, lay_out_flat
 from wat_lsp.printing.instructions import spell_code
 from wat_lsp.printing.printed_names import PrintedNames
-from wat_lsp.size.diff import stable_name
 from wat_lsp.system.sharing import map_functions
 from wat_lsp.views.comparing.entries import Entry, Gist, Shown, Side, gist_of, placeholder
 from wat_lsp.views.compile import with_code

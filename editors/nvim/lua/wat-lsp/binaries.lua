@@ -35,8 +35,12 @@ end
 local function show_detached(buffer, text, problem)
   given = { text = text, problem = problem }
   vim.api.nvim_buf_call(buffer, function()
-    vim.cmd("silent edit!")
+    vim.cmd("silent! edit!")
   end)
+  if given then -- nothing can be read while the command-line window is open
+    given = nil
+    show(buffer, text, problem)
+  end
 end
 
 --- Attaches the server to a binary's buffer. Neovim itself attaches only to writable ones.
