@@ -24,6 +24,7 @@ LONGEST_WHOLE: Final = 1_000
 _LONGEST_STRETCH: Final = 256
 # Which writes are dead is found once, but from all of the function.
 _LONGEST_FOR_LIVENESS: Final = 10_000
+_MOST_COVERINGS: Final = 4
 
 Settled = set[tuple[Instr, ...]]  # the code of stretches in which no rewrite was found
 
@@ -64,7 +65,7 @@ class Finder:
                 continue
             stretch = self._stretch(positions)
             if first := next(filter(is_allowed, stretch.rewrites(rules)), None):
-                found += filter(is_allowed, stretch.rewrites([first.rule]))
+                found += _until_crowded(filter(is_allowed, stretch.rewrites([first.rule])))
             else:
                 settled.add(code)
         return found
@@ -133,6 +134,16 @@ class Finder:
             bench = Bench(self._context, self._func, self._body, positions)
             self._stretches[positions] = _Stretch(self, bench)
         return self._stretches[positions]
+
+
+def _until_crowded(rewrites: Iterable[Rewrite]) -> Iterator[Rewrite]:
+    """Stops once they have covered the code many times, as in a deep nest: few can be taken."""
+    covered = 0
+    for rewrite in rewrites:
+        yield rewrite
+        covered += len(rewrite.replaced)
+        if covered > _MOST_COVERINGS * len(rewrite.instrs):
+            return
 
 
 def _is_straight(op: Op) -> bool:
