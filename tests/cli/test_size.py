@@ -30,8 +30,8 @@ def test_text(source):
 def test_json_agrees_with_build(source):
     (entry,) = json.loads(run("size", "--json", source).stdout)
     assert list(entry) == [
-        "file", "written", "stack_ir", "optimized", "gzipped", "sections", "functions", "passes",
-        "warnings", "wasm_opt", "written_gzipped", "packages", "data",
+        "file", "written", "stack_ir", "optimized", "gzipped", "sections", "functions", "shared",
+        "passes", "warnings", "wasm_opt", "written_gzipped", "packages", "data",
     ]  # fmt: skip
     assert entry["functions"][1] == {
         "index": 0, "name": "one", "written": 4, "stack_ir": 4, "optimized": 0, "alone": None,
@@ -73,6 +73,22 @@ def test_top_leaves_the_json_whole(source):
     assert "1 more function " in run("size", "--top", 1, source).stdout
     (entry,) = json.loads(run("size", "--top", 1, "--json", source).stdout)
     assert len(entry["functions"]) == 2
+
+
+def test_shared_functions_have_names_and_a_row(source):
+    calls = " ".join(f"(call $log (i32.const {n * 1000}))" for n in range(20))
+    functions = [
+        f'(func $shared-{n} (export "{n}") {calls} (call $log (i32.const {n})))' for n in range(2)
+    ]
+    source.write_text(f'(module (import "a" "b" (func $log (param i32))) {" ".join(functions)})')
+    (entry,) = json.loads(run("size", "--json", source).stdout)
+    (shared,) = entry["shared"]
+    assert shared["name"] == "shared-2"
+    bodies = [each["optimized"] for each in [*entry["functions"], shared]]
+    code = next(each for each in entry["sections"] if each["name"] == "code")
+    assert sum(bodies) + len(bodies) + 4 == code["optimized"]  # with their lengths and its header
+    row = next(line for line in run("size", source).stdout.splitlines() if "shared func" in line)
+    assert row.split()[:4] == ["1", "shared", "function", str(shared["optimized"])]
 
 
 def test_one_function(source):

@@ -23,6 +23,10 @@ def json_entry(file: str, size: ModuleSize | Breakdown) -> Json:
         "gzipped": levels and levels.gzipped,
         "sections": _sections(breakdown, levels),
         "functions": _functions(breakdown, levels),
+        "shared": [
+            {"name": name, "optimized": optimized}
+            for name, optimized in (levels.shared.items() if levels else [])
+        ],
         "passes": [
             {"name": name, "saved": saved}
             for name, saved in (levels.savings.items() if levels else [])

@@ -67,6 +67,7 @@ class ModuleSize:
     sections: list[SectionSize]  # largest first
     functions: list[FunctionSize]  # largest first
     removed_imports: list[FunctionSize]
+    shared: dict[str, int]  # by name, the bytes of the functions that only the optimized module has
     savings: dict[str, int]  # they add up to `written - optimized`
     exports_nothing: bool = False  # and so nothing is left
     wasm_opt: WasmOptSize | None = None
@@ -101,6 +102,7 @@ class ModuleSize:
             sections,
             sorted(functions, key=lambda function: -function.written),
             [function for function in imports if function.removal],
+            _shared(result, optimized, functions) if result else {},
             _module_savings(result, sections, len(written.data) - len(optimized.data)),
         )
 
@@ -120,6 +122,12 @@ def list_functions(
         [FunctionSize.of(module, index, size) for index, size in written.functions.items()],
         [FunctionSize.of(module, index, 0) for index in imported],
     )
+
+
+def _shared(result: Optimized, optimized: Encoded, sources: list[FunctionSize]) -> dict[str, int]:
+    kept = {result.new_index[function.index] for function in sources}
+    sizes = sorted(optimized.functions.items(), key=lambda entry: -entry[1])
+    return {result.module.funcs[index].name: size for index, size in sizes if index not in kept}
 
 
 def _module_savings(

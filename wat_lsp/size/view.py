@@ -155,6 +155,7 @@ class _Code:
     def __init__(self, breakdown: Breakdown, levels: ModuleSize | None) -> None:
         self._breakdown = breakdown
         self._levels = {each.index: each for each in levels.functions} if levels else {}
+        self._shared = levels.shared if levels else {}
         self._are_alone = levels is not None and levels.exports_nothing
         later = ["StackIR", "alone" if self._are_alone else "optimized"] if levels else []
         self._headings = ["written", *later]
@@ -167,6 +168,8 @@ class _Code:
             table.add(name, figures(*sizes, len(members)), sizes[-1], sizes[0])
         if others := [function for _, members in rest for function in members]:
             table.add(more(rest, "package"), figures(*self._sums(others), len(others)))
+        if shown:
+            self._add_shared(table)
         return table
 
     def functions(self, top: int) -> ReportTable:
@@ -180,7 +183,12 @@ class _Code:
             table.add(function.label, cells, sizes[-1], sizes[0], function.span)
         if rest:
             table.add(more(rest, "function"), figures(*self._sums(rest)))
+        self._add_shared(table)
         return table
+
+    def _add_shared(self, table: ReportTable) -> None:
+        if size := sum(self._shared.values()):
+            table.add(count(len(self._shared), "shared function"), ["", "", *figures(size)], size)
 
     def _sums(self, functions: Sequence[ItemSize]) -> list[int]:
         written = total(functions)
