@@ -32,9 +32,9 @@ COMPILED = {
     " signatures summaries types unused",
     "optimizer/sharing": "forms outline repeats shapes templates",
     "optimizer/passes": "accesses arithmetic bit_counts blocks branches branchless coalesce"
-    " conditions constants dead_code fresh_structs hoist ifs initialization jumps known_bits"
-    " leftovers liveness logic loops null_branches numbering padding peephole propagate references"
-    " results returns sink stack stores structs tails unused_values",
+    " conditions constants dead_code endings fresh_structs hoist ifs initialization jumps"
+    " known_bits leftovers liveness logic loops null_branches numbering padding peephole propagate"
+    " references results sink splitting stack stores structs tails unused_values",
     "mir": "build constants dump emitter flow graph locals lower prune remarks",
     "printing": "fields flat folded function instructions marks printed_names",
     "stackir": "blocks generate local_to_stack",

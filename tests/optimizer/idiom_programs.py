@@ -21,7 +21,7 @@ class _IdiomWriter(FunctionWriter):
         idioms = [self.update, self.stores, self.swap, self.counted_loop, self.set_and_branch]
         idioms += [self.logged_test, self.through_global, self.global_twice, self.aligned]
         idioms += [self.copies, self.last_turn, self.set_in_arm, self.flag, self.step_after_use]
-        idioms += [self.compared_call]
+        idioms += [self.compared_call, self.alike_endings, self.tested_tee, self.stacked]
         return self.random.choice(idioms)(max(depth - 1, 0))
 
     def body(self, depth):
@@ -144,6 +144,39 @@ class _IdiomWriter(FunctionWriter):
             f"(local.set {index} (if (result i32) {self.tests(0)} (then {first}) (else {second})))",
             f"(if {self.tests(0)} (then {new} (local.set {index})))",
         ]) + f" (call $log {old})"  # fmt: skip
+
+    def alike_endings(self, depth):
+        """Arms that end alike, and mostly go on to one place."""
+        self.labels += [[], None, []]
+        firsts = [self.random.choice(["", self.statement(0)]) for _ in range(3)]
+        del self.labels[-3:]
+        index = self.local("i32")
+        ending = f"(call $log {self.get()}) (local.set {index} {self.value('i32', 0)})"
+        leave = f"(return {self.values(self.results, 0)})"
+        jump = self.random.choice(["(br 1)", "(br 2)", "", leave, "(unreachable)"])
+        arms = [
+            f"{self.tests(0)} (if (then {first} {ending} {self.random.choice([jump] * 3 + [''])}))"
+            for first in firsts
+        ]
+        last = self.random.choice([ending, ending, ""]) + self.random.choice(
+            ["(br 0)", "(br 1)", "", leave]
+        )
+        return f"(block (loop (br_if 1 (i32.eqz {GO_ON})) {' '.join(arms)} {last}))"
+
+    def tested_tee(self, depth):
+        index = self.local("i32")
+        tee = f"(local.tee {index} {self.value('i32', depth)})"
+        test = self.random.choice([tee, f"(i32.{self.word(_TESTS)} {tee} {self.get()})"])
+        first, second = self.random.sample([f"(local.get {index})", self.value("i32", 0)], 2)
+        return f"(call $log {test} (if (result i32) (then {first}) (else {second})))"
+
+    def stacked(self, depth):
+        """Operands that lie on the stack while other statements run."""
+        values = [
+            self.random.choice([self.get(), self.bound(), self.value("i32", 1)]) for _ in range(3)
+        ]
+        first, second, third = [f"{value} {self.statement(0)}" for value in values]
+        return f"{first} {second} {third} i32.sub {self.statement(0)} i32.sub call $log"
 
     def logged_test(self, depth):
         return f"(call $log {self.tests(depth)})"

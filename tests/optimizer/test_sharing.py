@@ -3,13 +3,14 @@
 import pytest
 
 from tests.optimizer.behaviour import assert_same_behaviour
-from tests.optimizer.support import check_module, optimize
+from tests.optimizer.support import check_module, optimize, optimize_text
 from tests.support.modules import build
 from wat_lsp.binary.writer import write_module
 from wat_lsp.check.features import needed_proposals
 from wat_lsp.check.options import FEATURES
 from wat_lsp.optimizer.sharing.outline import OUTLINED
 from wat_lsp.optimizer.sharing.similar import SIMILAR
+from wat_lsp.size.breakdown import gzipped_size
 
 LOG = '(import "host" "log" (func $log (param i32)))'
 WORK = "(call $log (i32.xor (i32.mul (local.get 0) (i32.const 7777)) (i32.const {})))"
@@ -25,22 +26,6 @@ def test_functions_that_differ_in_a_constant_share_a_body():
                   (func (export "b") (param i32) (call 3 (local.get 0) (i32.const 30)))
                   (func (param i32 i32) {body} (call $log (local.get 1)))""",
     )
-
-
-def test_similar_functions_merge_whatever_is_described_beside_them():
-    """Functions are described in batches, whose ends depend on the number of cores."""
-    body = "(drop (br_if 0 ({0}.const 0) (local.get 0)))" + "(call $log (i32.const 1))" * 9
-    function = '(func (export "{0}{1}") (param i32) (result {0}) ' + body + " ({0}.const {1}))"
-    functions = [function.format(kind, n) for kind in ("i32", "i64", "f32") for n in range(1, 6)]
-    module = optimize(build(f"(module {LOG} {' '.join(functions)})")).module
-    callees = [
-        instr.index
-        for export in module.exports
-        for instr in module.funcs[export.index].read_body().instrs
-        if instr.op.calls
-    ]
-    assert len(callees) == 15
-    assert len(set(callees)) == 3
 
 
 def outlined_bytes(template):
@@ -84,6 +69,17 @@ def test_sharing_brings_in_no_typed_function_references():
 
 def test_a_short_stretch_stays():
     assert outlined_bytes("(call $log (local.get 0)) (i32.const 1)") == 0
+
+
+def test_sharing_costs_little_after_gzip():
+    """Passing several characters at once would be shortest, but gzip would see no more pattern."""
+    text = "a call for each character of a sentence, and then a call for each of the same" * 3
+    calls = " ".join(f"(drop (call $add (local.get 0) (i32.const {ord(each)})))" for each in text)
+    module = f"""(module (import "host" "add" (func $add (param i32 i32) (result i32)))
+      (func (export "f") (param i32) (loop {calls} (br_if 0 (local.get 0)))))"""
+    before, after = write_module(build(module)), optimize_text(module)
+    assert len(after) < 0.9 * len(before)
+    assert gzipped_size(after) < gzipped_size(before) + 30
 
 
 def test_a_loop_without_calls_gets_none():

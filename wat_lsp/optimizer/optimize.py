@@ -3,6 +3,7 @@
 import gc
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 from typing import Final
 
 from wat_lsp.binary.writer import WrittenBody, encode_body
@@ -27,18 +28,17 @@ from wat_lsp.optimizer.module_passes.elems import pack_elems
 from wat_lsp.optimizer.module_passes.fields import simplify_fields
 from wat_lsp.optimizer.module_passes.globals import simplify_globals
 from wat_lsp.optimizer.module_passes.inline import inline_functions, inline_trivial_functions
-from wat_lsp.optimizer.module_passes.objects import generalize_accesses, nest_globals
+from wat_lsp.optimizer.module_passes.objects import nest_globals
 from wat_lsp.optimizer.module_passes.pooling import pool_in_globals
 from wat_lsp.optimizer.module_passes.renumber import renumber
 from wat_lsp.optimizer.module_passes.scratch import localize_globals
 from wat_lsp.optimizer.module_passes.sharpen import sharpen_results_and_globals
 from wat_lsp.optimizer.module_passes.signatures import trim_signatures
-from wat_lsp.optimizer.module_passes.start import initialize_globals
 from wat_lsp.optimizer.module_passes.summaries import summarize_calls, summarize_results
 from wat_lsp.optimizer.module_passes.types import compact_types
 from wat_lsp.optimizer.module_passes.unused import remove_unused
 from wat_lsp.optimizer.oversight import UNDONE, UNSEEN, Oversight, pass_name
-from wat_lsp.optimizer.pipeline import Stage, finish, simplify, skim
+from wat_lsp.optimizer.pipeline import Stage, finish, refinish, simplify, skim
 from wat_lsp.optimizer.program import Program, name_function
 from wat_lsp.optimizer.run import Savings, add_saving, ranked
 from wat_lsp.optimizer.sharing.callees import pass_callees
@@ -149,7 +149,6 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     program.show(UNDONE)
     remove_unused(program)
     program.apply(simplify_globals)
-    program.apply(generalize_accesses)
     program.apply(summarize_calls)
     # Compilers with GC leave their output to an optimizer; the others have mostly had their own.
     is_rough = program.context.is_thorough or program.context.has_structs
@@ -164,7 +163,6 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
         changed = program.apply(inline_functions) or changed
         changed = program.apply(inline_trivial_functions) or changed
         changed = (is_rough and program.apply(trim_signatures)) or changed
-        changed = program.apply(initialize_globals) or changed
         changed = (program.context.is_thorough and program.apply(localize_globals)) or changed
         changed = program.apply(simplify_globals) or changed
         if program.context.has_structs:
@@ -178,13 +176,18 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     if program.context.is_thorough:
         program.apply(summarize_results)
     program.stale = program.unfinished()
-    stages.run(program, finish, until=95)
+    stages.run(program, finish, until=90)
+    if program.context.is_thorough:
+        program.stale = set(program.functions)
+        stages.run(program, refinish, until=95)
+    source_count = len(program.module.funcs)
     program.apply(merge_forwarders)
     program.apply(merge_equal_functions)
     if program.context.has_structs:
         program.apply(pass_callees)
     program.apply(merge_similar_functions)
     program.apply(outline_repeats)
+    _name_shared(program.module, source_count)
     program.apply(nest_globals)
     renumbered = renumber(program, remove_unused(program))
     for module_pass in (pool_in_globals, pack_elems, pack_data, compact_types):
@@ -196,6 +199,14 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     stages.report(100)
     savings = ranked(program.savings)
     return Optimized(module, new_index, program.fates, savings, program.not_inlined, written)
+
+
+def _name_shared(module: Module, first: int) -> None:
+    """Numbers the functions that sharing has made, past any names that are taken."""
+    taken = {func.name for func in module.funcs}
+    names = (name for number in count() if (name := f"shared-{number}") not in taken)
+    for func in module.funcs[first:]:
+        func.name = next(names)
 
 
 def _write(program: Program, new_index: list[int]) -> dict[int, WrittenBody]:

@@ -104,14 +104,6 @@ def test_a_private_global_or_result_gets_the_type_that_spares_casts(export, expe
     assert [str(module.globals[0].type), str(make.type.signature.results[0])] == [expected] * 2
 
 
-def test_what_the_start_function_first_sets_is_an_initial_value():
-    size = '(global $size (export "size") (mut i32) (i32.const {}))'
-    start = "(func $start {} (global.set $size (i32.const 9))) (start $start)"
-    check_module(f"{size.format(0)} {start.format('')}", size.format(9))
-    check_module(f"{TAKE} {size.format(0)} {start.format('(call $take (i32.const 1))')}")
-    check_module(f"""{size.format(0)} {start.format('(export "again")')}""")
-
-
 def test_a_global_that_carries_nothing_across_a_call_becomes_a_local():
     def uses_global(between):
         code = f"(global.set $g (i32.clz (local.get 0))) {between} (call $take (global.get $g))"

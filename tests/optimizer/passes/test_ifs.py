@@ -41,6 +41,17 @@ from wat_lsp.optimizer.passes.ifs import simplify_ifs
             "(local.set $x (select (i32.const 1) (local.get $x) (local.get $y))) "
             "(call $take (local.get $x))",
         ),
+        (
+            "(local.set $x (call $give)) (if (local.get $y) (then (local.set $x (local.get $y))))",
+            "(local.set $x (call $give)) "
+            "(local.set $x (select (local.get $y) (local.get $x) (local.get $y)))",
+        ),
+        (
+            "(result i32) (if (result i32) (local.tee $x (call $give)) (then local.get $x) "
+            "(else i32.const 2))",
+            "(result i32) (local.set $x (call $give)) "
+            "(select (local.get $x) (i32.const 2) (local.get $x))",
+        ),
     ],
 )
 def test_ifs(before, after):

@@ -1,14 +1,10 @@
 import pytest
 
 from tests.optimizer.support import check, on_code
-from wat_lsp.optimizer.passes.coalesce import (
-    coalesce_copies,
-    coalesce_locals,
-    order_locals,
-    use_fresh_zeros,
-)
+from wat_lsp.optimizer.passes.coalesce import coalesce_locals, order_locals
 from wat_lsp.optimizer.passes.initialization import mend_initialization
 from wat_lsp.optimizer.passes.liveness import remove_dead_sets
+from wat_lsp.optimizer.passes.splitting import split_locals
 from wat_lsp.wasm.ops import NOP
 
 SET = "(local.set $x (call $give))"
@@ -41,13 +37,14 @@ def test_a_read_many_back_edges_away_keeps_its_set():
     ("rewrite", "before", "after"),
     [
         (
-            coalesce_copies,
+            coalesce_locals,
             "(local i32) (local.set 3 (local.get $y)) (call $take (local.get 3))",
             "(local i32) (call $take (local.get $y))",
         ),
         (
-            coalesce_copies,
-            f"(local i32) (local.set 3 (local.get $x)) {SET} {USE} (call $take (local.get 3))",
+            coalesce_locals,
+            f"(local i32) (local.set 3 (local.get $x)) {SET} {USE} (call $take (local.get 3)) "
+            "(call $take (local.get $y))",
             None,
         ),
         (
@@ -62,15 +59,15 @@ def test_a_read_many_back_edges_away_keeps_its_set():
             "(local f32 f32 i32) local.get 3 local.get 5 local.get 4 return",
         ),
         (
-            use_fresh_zeros,
-            f"(local i32) {USE} (local.set $x (i32.const 0)) {USE}",
-            f"(local i32 i32) {USE} (drop (i32.const 0)) (call $take (local.get 4))",
+            split_locals,
+            f"{USE} {SET} (if (call $give) (then {SET})) {USE}",
+            f"(local i32) {USE} "
+            + f"{SET} (if (call $give) (then {SET})) {USE}".replace("$x", "3"),
         ),
-        (
-            use_fresh_zeros,
-            f"(local i32) loop (local.set $x (i32.const 0)) {USE} {SET} br 0 end",
-            None,
-        ),
+        (split_locals, f"{USE} (if (call $give) (then {SET})) {USE}", None),
+        (split_locals, f"{USE} (block (br_if 0 (call $give)) {SET}) {USE}", None),
+        (split_locals, f"loop {USE} {SET} {USE} br 0 end", None),
+        (split_locals, f"try {SET} {USE} {SET} catch_all {USE} end", None),
     ],
 )
 def test_sharing(rewrite, before, after):

@@ -2,7 +2,7 @@ import pytest
 
 from tests.optimizer.support import check, on_code, on_tree
 from wat_lsp.optimizer.passes.fresh_structs import initialize_fields
-from wat_lsp.optimizer.passes.null_branches import branch_on_non_null, branch_on_null
+from wat_lsp.optimizer.passes.null_branches import branch_on_non_null
 from wat_lsp.optimizer.passes.propagate import propagate_values
 from wat_lsp.optimizer.passes.references import sharpen_locals, simplify_references
 from wat_lsp.optimizer.passes.stack import join_sets
@@ -130,7 +130,3 @@ def test_a_null_test_and_the_next_read_become_one_branch():
         f" (then {NEW}) (else (local.get $b)))",
         f"{head} (block (result (ref null $box)) (br_on_non_null 0 (local.get $b)) {NEW})",
     )
-    code = "(param $b {}) (br_if 0 (ref.is_null (local.get $b))) (drop (local.get $b))"
-    after = "(param $b anyref) (drop (br_on_null 0 (local.get $b)))"
-    check(on_code(branch_on_null), code.format("anyref"), after)
-    check(on_code(branch_on_null), code.format("externref"))

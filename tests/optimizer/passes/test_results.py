@@ -1,8 +1,8 @@
 import pytest
 
-from tests.optimizer.support import check, on_code, on_tree
+from tests.optimizer.support import check, on_tree
 from wat_lsp.optimizer.passes.jumps import prefer_branches
-from wat_lsp.optimizer.passes.results import leave_with_result, set_inside_ifs, yield_from_ifs
+from wat_lsp.optimizer.passes.results import leave_with_result, set_inside_ifs
 
 X = "(local.get $x)"
 Y = "(local.get $y)"
@@ -21,13 +21,6 @@ def test_the_only_way_out_of_a_block_carries_the_result():
     after = block.format(f"(drop (br_if 2 {X} {Y}))", "unreachable")
     check(on_tree(leave_with_result), block.format(f"(br_if 1 {Y})", X), after)
     check(on_tree(leave_with_result), block.format(f"(br_if 1 {Y}) (br_if 1 {X})", X))
-
-
-def test_an_if_gives_the_value_of_a_local_that_is_read_once_more():
-    before = f"(if {Y} (then (local.set $x (call $give)))) (call $take {X})"
-    after = f"(call $take (if (result i32) {Y} (then (call $give)) (else {X})))"
-    check(on_code(yield_from_ifs), before, after)
-    check(on_code(yield_from_ifs), f"{before} (call $take {X})")
 
 
 @pytest.mark.parametrize(

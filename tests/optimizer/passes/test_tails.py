@@ -2,7 +2,7 @@ import pytest
 
 from tests.optimizer.support import check, on_tree
 from wat_lsp.optimizer.passes import tails
-from wat_lsp.optimizer.passes.returns import share_returns
+from wat_lsp.optimizer.passes.endings import share_endings
 from wat_lsp.optimizer.passes.tails import merge_tails
 
 
@@ -48,11 +48,24 @@ def test_equal_returns_share_one_copy():
     fail = "(if (call $give) (then (return (i32.const -1))))"
     leave = "(if (call $give) (then br 1))"
     check(
-        on_tree(share_returns),
+        on_tree(share_endings),
         f"(result i32) {fail * 3} call $give",
         f"(result i32) block {leave * 3} (return (call $give)) end (return (i32.const -1))",
     )
-    check(on_tree(share_returns), f"(result i32) {fail} call $give")
+    check(on_tree(share_endings), f"(result i32) {fail} call $give")
+
+
+def test_ways_round_a_loop_share_their_last_statements():
+    step = "(local.set $x (i32.add (local.get $x) (i32.const 1)))"
+    guard = "(if (call $give) (then call $effect {} br 1)) (call $take (local.get $x))"
+    before = f"(loop {guard.format(step)} {step} br 0)"
+    check(on_tree(share_endings), before, f"(loop (block {guard.format('')}) {step} br 0)")
+    check(on_tree(share_endings), f"(loop {guard.format(step)} {step} return)")
+
+
+def test_an_ending_stays_in_its_try():
+    leave = "(call $take (i32.const 1000)) (call $take (i32.const 2000)) return"
+    check(on_tree(share_endings), f"try (if (call $give) (then {leave})) catch_all end {leave}")
 
 
 def test_a_long_tail_moves_in_one_step(monkeypatch):

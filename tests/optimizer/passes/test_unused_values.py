@@ -1,7 +1,7 @@
 import pytest
 
 from tests.optimizer.support import check, on_tree
-from wat_lsp.optimizer.passes.unused_values import drop_abandoned, remove_unused_values
+from wat_lsp.optimizer.passes.unused_values import remove_unused_values
 
 
 @pytest.mark.parametrize(
@@ -26,8 +26,3 @@ from wat_lsp.optimizer.passes.unused_values import drop_abandoned, remove_unused
 )
 def test_unused_values(before, after):
     check(on_tree(remove_unused_values), before, after)
-
-
-def test_a_value_that_a_branch_leaves_behind_is_dropped():
-    check(on_tree(drop_abandoned), "loop call $give br 0 end", "loop call $give drop br 0 end")
-    check(on_tree(drop_abandoned), "loop call $give call $effect call $take br 0 end")

@@ -212,7 +212,7 @@ def _obstacle(program: Program, calls: Calls, index: int) -> str:
     growth = sites * (size - 4 - 2 * len(program.signature(index).params))
     if index in calls.pinned and growth > 4:
         return f"it is exported or referred to, so its {size} bytes would stay beside each copy"
-    if growth > 2 * size + 8:
+    if growth > 3 * size + 16:
         return f"its {size} bytes would be copied to {sites} calls"
     return ""
 

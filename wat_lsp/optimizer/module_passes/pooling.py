@@ -15,6 +15,7 @@ from wat_lsp.wasm.module import Global
 from wat_lsp.wasm.ops import END
 
 _SHORT_INDICES: Final = 0x80  # only these pay
+_SHORTEST: Final = 4  # one byte less at each use is not worth what it costs after gzip
 _READ: Final = 2  # the bytes of a `global.get`
 
 
@@ -30,6 +31,7 @@ def pool_in_globals(renumbered: Renumbered) -> None:
             saved = counts.pop(key) * (node_size(_node(key)) - _READ)
             add_saving(renumbered.savings, GLOBALS, saved)
     sizes = {key: node_size(_node(key)) for key, count in counts.items() if count > 1}
+    sizes = {key: size for key, size in sizes.items() if size >= _SHORTEST}
     gains = {key: counts[key] * (size - _READ) - size - DECLARATION for key, size in sizes.items()}
     chosen = sorted([key for key in gains if gains[key] > 0], key=lambda key: -gains[key])
     chosen = chosen[: max(_SHORT_INDICES - len(items), 0)]

@@ -5,7 +5,7 @@ from typing import Final
 from wat_lsp.optimizer.node import Function, cancel_write
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import I32_CONST, I64_CONST, LOCAL_GET, LOCAL_SET, LOCAL_TEE, NOP
+from wat_lsp.wasm.ops import LOCAL_GET, LOCAL_SET, LOCAL_TEE, NOP
 from wat_lsp.wasm.types import ValType
 
 _SHORT_INDICES: Final = 0x80
@@ -39,16 +39,8 @@ class _Sharing:
         return True
 
 
-def coalesce_copies(function: Function) -> bool:
-    """Joins locals of which one is copied to the other, which hinders no other pass."""
-    return _coalesce(function, False)
-
-
 def coalesce_locals(function: Function) -> bool:
-    return _coalesce(function, True)
-
-
-def _coalesce(function: Function, everything: bool) -> bool:
+    """Joins first the locals of which one is copied to the other, and then any that can be."""
     count = len(function.locals)
     code = function.code
     copies: dict[tuple[int, int], int] = {}
@@ -62,20 +54,17 @@ def _coalesce(function: Function, everything: bool) -> bool:
                 sources[at] = before.index
                 pair = (before.index, node.index)
                 copies[pair] = copies.get(pair, 0) + 1
-    if not copies and not everything:
-        return False
     sharing = _Sharing(function.locals, _find_overlaps(function, sources))
     changed = False
     for pair in sorted(copies, key=copies.__getitem__, reverse=True):
         changed = sharing.join(pair[0], pair[1]) or changed
-    if everything:
-        leaders = list(range(function.param_count))
-        for index in range(function.param_count, count):
-            if uses[index] and sharing.leader(index) == index:
-                if any(sharing.join(leader, index) for leader in leaders[:_SHORT_INDICES]):
-                    changed = True
-                else:
-                    leaders.append(index)
+    leaders = list(range(function.param_count))
+    for index in range(function.param_count, count):
+        if uses[index] and sharing.leader(index) == index:
+            if any(sharing.join(leader, index) for leader in leaders[:_SHORT_INDICES]):
+                changed = True
+            else:
+                leaders.append(index)
     for at, node in enumerate(code):
         if node.op.imm == Imm.LOCAL:
             node.index = sharing.leader(node.index)
@@ -104,28 +93,6 @@ def _find_overlaps(function: Function, sources: list[int]) -> list[int]:
             copied = 1 << sources[at] if sources[at] >= 0 else 0
             overlaps[node.index] |= node.live_after & ~copied
     return overlaps
-
-
-def use_fresh_zeros(function: Function) -> bool:
-    """Replaces a local that is set to zero by a new one, where all later code sees that set."""
-    renamed = list(range(len(function.locals)))
-    declared = set(function.locals[function.param_count :])
-    depth = 0
-    changed = False
-    before = function.code[-1]
-    for node in function.code:
-        depth += node.op.nesting
-        if node.op.imm == Imm.LOCAL:
-            is_zero = (before.op is I32_CONST or before.op is I64_CONST) and not before.value
-            if is_zero and not depth and node.op is not LOCAL_GET and before.type in declared:
-                renamed[node.index] = function.add_local(before.type)
-                function.names[-1], function.names[node.index] = function.names[node.index], ""
-                cancel_write(node)
-                changed = True
-            else:
-                node.index = renamed[node.index]
-        before = node
-    return changed
 
 
 def order_locals(function: Function) -> bool:

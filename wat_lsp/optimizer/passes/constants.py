@@ -27,6 +27,7 @@ _RECIPROCALS: Final = {
     for one, other in (("mul", "div"), ("div", "mul"))
 }
 _LARGEST_DIVISOR: Final = 4096  # the last power of two that is shorter than an f32
+_LONGEST_REPEATED: Final = 4  # bytes
 _DEMOTE: Final = OPS["f32.demote_f64"]
 _PROMOTE: Final = OPS["f64.promote_f32"]
 _SPLATS: Final = [
@@ -41,7 +42,7 @@ def pool_constants(function: Function) -> bool:
     """Puts a long constant that is used often in a local."""
     users: dict[tuple[Op, int], list[CodeNode]] = {}
     for node in function.code:
-        if node.op.is_literal and node_size(node) > 2:
+        if node.op.is_literal and not is_best_repeated(node):
             users.setdefault((node.op, node.value), []).append(node)
     declared = set(function.locals[function.param_count :])
     setup: list[CodeNode] = []
@@ -61,6 +62,14 @@ def pool_constants(function: Function) -> bool:
         changed = True
     function.code = setup + function.code
     return changed
+
+
+def is_best_repeated(node: CodeNode) -> bool:
+    """Returns whether a node is an integer for which a local would spare little.
+
+    Code that keeps such constants is more alike, so more of it is shared and gzip packs it better.
+    """
+    return is_integer(node) and node_size(node) <= _LONGEST_REPEATED
 
 
 def shorten_constants(function: Function) -> bool:

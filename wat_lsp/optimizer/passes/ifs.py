@@ -1,5 +1,7 @@
 """Gives each `if` its shortest form: one arm, a `br_if`, a `select` or nothing."""
 
+from typing import Final
+
 from wat_lsp.optimizer.build import (
     are_statements,
     branch,
@@ -19,16 +21,18 @@ from wat_lsp.optimizer.node import CodeNode, local_access
 from wat_lsp.optimizer.operators import I32_EQZ
 from wat_lsp.optimizer.tree import CodeTree
 from wat_lsp.wasm.code import NO_HINT
-from wat_lsp.wasm.ops import BLOCK, BR_IF, I32_CONST, IF, LOCAL_GET, LOCAL_SET, SELECT
+from wat_lsp.wasm.ops import BLOCK, BR_IF, I32_CONST, IF, LOCAL_GET, LOCAL_SET, LOCAL_TEE, SELECT
+
+_FARTHEST: Final = 3  # statements
 
 
 def simplify_ifs(tree: CodeTree) -> bool:
     changed = False
     for node in tree.constructs:
         for arm in node.scope.arms:
-            for position in range(len(arm) - 1):
-                if arm[position].op is IF:
-                    changed = _select_before_use(tree, arm[position], arm[position + 1]) or changed
+            for position, item in enumerate(arm):
+                if item.op is IF:
+                    changed = _select_assignment(tree, arm, position) or changed
         changed = simplify_if(tree, node) or changed
     return changed
 
@@ -118,20 +122,41 @@ def _to_select(context: PassContext, node: CodeNode) -> bool:
     first, second = node.scope.arms
     if node.pushes != 1 or len(first) != 1 or len(second) != 1:
         return False
-    condition = node.kids[0]
-    for value in (first[0], second[0]):
-        if not is_pure(value) or not commute(value, condition):
-            return False
     if node.type.heap is not None:
         return False  # the typed select needs reference types, which blocks do not imply
+    condition, values = node.kids[0], [first[0], second[0]]
+    if not all(is_pure(value) for value in values):
+        return False
+    before: list[CodeNode] = []
+    if not all(commute(value, condition) for value in values):
+        # Only a later pass makes a tee of it again, which the source would not get.
+        before = _take_out_tee(context, condition) if context.is_final else []
+        if not before:
+            return False
     select = CodeNode(SELECT, node.source, 3, 1, node.type)
-    node.become(with_kids(context, select, [first[0], second[0], condition]))
+    with_kids(context, select, [*values, condition])
+    node.become(group(context, [*before, select], node) if before else select)
     return True
 
 
-def _select_before_use(tree: CodeTree, node: CodeNode, following: CodeNode) -> bool:
+def _take_out_tee(context: PassContext, condition: CodeNode) -> list[CodeNode]:
+    """Returns a set in place of the tee that a condition starts with, if the rest has no effect."""
+    path = [condition]
+    while path[-1].inert and path[-1].kids and all(is_pure(kid) for kid in path[-1].kids[1:]):
+        path.append(path[-1].kids[0])
+    tee = path[-1]
+    if tee.op is not LOCAL_TEE or tee.flags & STACK:
+        return []
+    write = with_kids(context, local_access(LOCAL_SET, tee.index, tee.type, tee.source), tee.kids)
+    tee.become(local_access(LOCAL_GET, tee.index, tee.type, tee.source))
+    for node in reversed(path):
+        refresh(context, node)
+    return [write]
+
+
+def _select_assignment(tree: CodeTree, arm: list[CodeNode], position: int) -> bool:
     """Makes a conditional assignment a plain one, which can then sink, or become arithmetic."""
-    context = tree.context
+    context, node = tree.context, arm[position]
     arms = node.scope.arms
     if len(arms) != 1 or len(arms[0]) != 1 or node.flags & STACK or not are_statements(arms[0]):
         return False
@@ -139,10 +164,10 @@ def _select_before_use(tree: CodeTree, node: CodeNode, following: CodeNode) -> b
     if assignment.op is not LOCAL_SET or node.scope.params:
         return False
     value_type = tree.function.locals[assignment.index]
-    users = following.kids if following.op.opens else [following]
     value = assignment.kids[0]
-    is_read = any(user.reads & local_bit(assignment.index) for user in users)
-    if value_type.heap is not None or not (is_read or value.op is I32_CONST):
+    is_paired = _is_set_before(arm, position, assignment.index)
+    is_paired = is_paired or _is_read_after(arm, position, assignment.index)
+    if value_type.heap is not None or not (is_paired or value.op is I32_CONST):
         return False
     old = refresh(context, local_access(LOCAL_GET, assignment.index, value_type, assignment.source))
     condition = node.kids[0]
@@ -153,3 +178,15 @@ def _select_before_use(tree: CodeTree, node: CodeNode, following: CodeNode) -> b
     )
     node.become(with_kids(context, assignment, [select]))
     return True
+
+
+def _is_set_before(arm: list[CodeNode], position: int, index: int) -> bool:
+    nearest = arm[max(position - _FARTHEST, 0) : position]
+    return any(item.op is LOCAL_SET and item.index == index for item in nearest)
+
+
+def _is_read_after(arm: list[CodeNode], position: int, index: int) -> bool:
+    for item in arm[position + 1 : position + 1 + _FARTHEST]:
+        if any(user.reads & local_bit(index) for user in (item.kids if item.op.opens else [item])):
+            return True
+    return False

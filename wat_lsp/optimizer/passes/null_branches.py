@@ -2,7 +2,7 @@
 
 from wat_lsp.optimizer.build import set_arms, with_kids
 from wat_lsp.optimizer.effects import STACK, PassContext
-from wat_lsp.optimizer.node import CodeNode, Function
+from wat_lsp.optimizer.node import CodeNode
 from wat_lsp.optimizer.tree import CodeTree
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.code import NO_HINT
@@ -34,21 +34,6 @@ def _leave_with_reference(context: PassContext, node: CodeNode) -> bool:
     node.op, node.hint, node.kids = ops.BLOCK, NO_HINT, []
     set_arms(context, node, [[with_kids(context, leave, [tested]), *scope.arms[0]]])
     return True
-
-
-def branch_on_null(function: Function) -> bool:
-    """Makes one `br_on_null` of a test, its `br_if` and the read that follows."""
-    code = function.code
-    changed = False
-    for at in range(1, len(code) - 2):
-        if code[at].op is ops.REF_IS_NULL and code[at + 1].op is ops.BR_IF:
-            tested, test, leave, read = code[at - 1 : at + 3]
-            if not leave.pushes and _is_read_again(tested, read):
-                test.op = read.op = ops.NOP
-                leave.op, leave.hint, leave.pushes = ops.BR_ON_NULL, NO_HINT, 1
-                leave.type = read.type.with_null(False)
-                changed = True
-    return changed
 
 
 def _is_read_again(tested: CodeNode, read: CodeNode) -> bool:

@@ -4,7 +4,7 @@ from wat_lsp.optimizer.build import default_value, with_kids
 from wat_lsp.optimizer.cost import unsigned_size
 from wat_lsp.optimizer.effects import BRANCH, STACK, PassContext, refresh
 from wat_lsp.optimizer.node import CodeNode, Function, constant, drop, local_access
-from wat_lsp.optimizer.passes.constants import shortest_size
+from wat_lsp.optimizer.passes.constants import is_best_repeated, shortest_size
 from wat_lsp.optimizer.passes.numbering import NOT_CONSTANT, Numbering
 from wat_lsp.optimizer.passes.peephole import become_constant, constant_op
 from wat_lsp.optimizer.tree import CodeTree
@@ -157,7 +157,7 @@ def _keep_in_locals(tree: CodeTree, repeats: list[tuple[CodeNode, CodeNode]]) ->
         access = 1 + unsigned_size(len(function.locals))
         cost = access if first.type in declared else access + 2
         sizes = [shortest_size(node) if node.op.is_literal else node.size for node in later]
-        if sum(sizes) - access * len(later) <= cost:
+        if is_best_repeated(first) or sum(sizes) - access * len(later) <= cost:
             continue
         declared.add(first.type)
         index = function.add_local(first.type)

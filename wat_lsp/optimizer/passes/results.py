@@ -12,12 +12,11 @@ from wat_lsp.optimizer.build import (
     with_kids,
 )
 from wat_lsp.optimizer.effects import PassContext, commute
-from wat_lsp.optimizer.node import BlockScope, CodeNode, Function, local_access, mark
+from wat_lsp.optimizer.node import BlockScope, CodeNode, local_access
 from wat_lsp.optimizer.passes.branches import find_exits
 from wat_lsp.optimizer.passes.leftovers import is_plain_value
-from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.optimizer.tree import STACKED, CodeTree
-from wat_lsp.wasm.ops import BLOCK, BR, BR_IF, ELSE, IF, LOCAL_GET, LOCAL_SET, LOCAL_TEE, LOOP
+from wat_lsp.wasm.ops import BLOCK, BR, BR_IF, IF, LOCAL_GET, LOCAL_SET, LOCAL_TEE, LOOP
 
 
 def leave_with_result(tree: CodeTree) -> bool:
@@ -71,27 +70,6 @@ def _leave_block(context: PassContext, block: CodeNode, value: CodeNode, label: 
     leave.hint = way.hint
     way.become(dropped(context, leave))
     return True
-
-
-def yield_from_ifs(function: Function) -> bool:
-    """Makes `if … a else x end` of `if … a (set x) end x`, where that is the last read of `x`."""
-    code = function.code
-    find_live_locals(function)
-    lone_ifs = {node.scope: node for node in code if node.op is IF}
-    changed = False
-    for at, node in enumerate(code):
-        opener = lone_ifs.pop(node.scope, None) if node.op.closes or node.op.divides else None
-        if opener is None or node.op.divides or node.scope.uses or node.scope.params:
-            continue
-        write, read = code[at - 1], code[at + 1]
-        if write.op is not LOCAL_SET or read.op is not LOCAL_GET or write.index != read.index:
-            continue
-        if not read.live_after >> read.index & 1 and read.type.heap is None:
-            node.scope.results, node.scope.type = (read.type,), None
-            opener.pushes, opener.type = 1, read.type
-            code[at - 1 : at + 2] = [mark(ELSE, node.scope, node.source), read, node]
-            changed = True
-    return changed
 
 
 def set_inside_ifs(tree: CodeTree) -> bool:

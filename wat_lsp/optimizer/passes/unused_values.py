@@ -77,17 +77,3 @@ def _discard(context: PassContext, root: CodeNode, kept: list[CodeNode]) -> None
             kept.append(finalize(refresh(context, value), ()))
         else:
             pending.extend(reversed(value.kids))
-
-
-def drop_abandoned(tree: CodeTree) -> bool:
-    """Drops at once the values that a branch leaves behind, which keep other passes away."""
-    changed = False
-    for construct in tree.constructs:
-        for arm in construct.scope.arms:
-            if not diverges(arm) or any(item.flags & STACK for item in arm):
-                continue
-            for position, item in enumerate(arm):
-                if item.pushes == 1:
-                    arm[position] = dropped(tree.context, item)
-                    changed = True
-    return changed

@@ -8,6 +8,7 @@ from wat_lsp.optimizer.sharing.scales import Scales
 
 _EAGER: Final = Level(margin=0, quick_margin=0, least_gain=0)
 _USUAL: Final = Level(margin=2, quick_margin=10, least_gain=12)
+_SPARING: Final = Level(margin=10, quick_margin=10, least_gain=12)
 _SMALL: Final = 5_000  # instructions
 # A second search for repeats saves about a tenth of what the first did. A large module gets it if
 # the first left less than this share of its code.
@@ -16,15 +17,21 @@ _WORTH_A_SECOND_SEARCH: Final = 0.9
 
 def outline_repeats(program: Program) -> None:
     if not program.context.is_thorough:
-        size = _code_size(program)
-        if outline(program, _USUAL) and _code_size(program) < size * _WORTH_A_SECOND_SEARCH:
-            outline(program, _USUAL)
+        _outline_large(program)
         return
     scales = Scales(program)
     if program.length(program.functions) > _SMALL:
         _outline_medium(program, scales)
     elif outline(program, _EAGER, scales):
         outline(program, _EAGER, scales)
+
+
+def _outline_large(program: Program) -> None:
+    """Shares only long stretches of code that works on memory, where short ones run most."""
+    level = _USUAL if program.context.has_structs else _SPARING
+    size = _code_size(program)
+    if outline(program, level) and _code_size(program) < size * _WORTH_A_SECOND_SEARCH:
+        outline(program, level)
 
 
 def _outline_medium(program: Program, scales: Scales) -> None:
