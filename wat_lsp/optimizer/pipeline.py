@@ -18,7 +18,7 @@ from wat_lsp.optimizer.passes.hoist import hoist_operands
 from wat_lsp.optimizer.passes.ifs import simplify_ifs
 from wat_lsp.optimizer.passes.jumps import prefer_branches, simplify_jumps
 from wat_lsp.optimizer.passes.known_bits import narrow_locals, offset_aligned_addresses
-from wat_lsp.optimizer.passes.leftovers import copy_in_passing, use_leftovers
+from wat_lsp.optimizer.passes.leftovers import use_leftovers
 from wat_lsp.optimizer.passes.liveness import remove_dead_sets
 from wat_lsp.optimizer.passes.loops import rotate_loops, step_early, step_first
 from wat_lsp.optimizer.passes.null_branches import branch_on_non_null
@@ -187,6 +187,5 @@ def _spare_reads(run: Run) -> None:
     """Runs the passes that need the locals to have been shared."""
     run.flat(SINKING, step_early)
     run.tree(CONTROL, set_inside_ifs)
-    run.flat(SINKING, copy_in_passing)
     if run.flat(SINKING, use_leftovers):
         run.flat(SINKING, remove_dead_sets)

@@ -1,32 +1,11 @@
 import pytest
 
 from tests.optimizer.support import check, on_code
-from wat_lsp.optimizer.passes.leftovers import copy_in_passing, use_leftovers
+from wat_lsp.optimizer.passes.leftovers import use_leftovers
 from wat_lsp.optimizer.passes.stack import abandon_values
 
 COPY = "local.get $x local.set $y"
 USE = "local.get $x call $take"
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        (
-            f"local.get $x i32.eqz {COPY} call $take",
-            "local.get $x local.tee $y i32.eqz call $take",
-        ),
-        (
-            "i32.const 1 local.set $x i32.const 1 local.set $y",
-            "i32.const 1 local.tee $y local.set $x",
-        ),
-        (f"local.get $x br_if 0 {COPY}", "local.get $x local.tee $y br_if 0"),
-        (f"local.get $x local.get $y i32.add {COPY} call $take", None),
-        (f"block local.get $x br_if 0 {COPY} end local.get $y call $take", None),
-        (f"local.get $x if {COPY} end", None),
-    ],
-)
-def test_a_copy_is_made_where_its_value_was_last_on_the_stack(before, after):
-    check(on_code(copy_in_passing), before, after)
 
 
 @pytest.mark.parametrize(

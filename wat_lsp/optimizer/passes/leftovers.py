@@ -1,57 +1,20 @@
 """Spares the instruction that pushes a number again, where the stack has held it before.
 
-These come after locals have been shared, since they hide copies.
+This comes after locals have been shared, since it hides copies.
 """
 
 from typing import Final
 
-from wat_lsp.optimizer.node import CodeNode, Function, local_access
-from wat_lsp.optimizer.passes.liveness import find_live_locals
+from wat_lsp.optimizer.node import CodeNode, Function
 from wat_lsp.optimizer.passes.stack import MOST_PENDING, follow_stack, pair_with_read
 from wat_lsp.wasm.instructions import Imm
-from wat_lsp.wasm.ops import BLOCK, BR_IF, DROP, LOCAL_GET, LOCAL_SET, LOCAL_TEE, NOP
+from wat_lsp.wasm.ops import BR_IF, DROP, LOCAL_GET, LOCAL_TEE
 
-_FARTHEST: Final = 40  # instructions
 _NO_NAME: Final = (-1, -1)
-
-
-def copy_in_passing(function: Function) -> bool:
-    """Makes `y (tee x) …` of `y … y (set x)`, where `y` is a local or a constant."""
-    code = function.code
-    find_live_locals(function)
-    changed = False
-    for at in range(1, len(code)):
-        value, write = code[at - 1], code[at]
-        if write.op is not LOCAL_SET or not is_plain_value(value) or value.type.heap is not None:
-            continue
-        place = _where_on_top(code, at - 1, write.index)
-        if place >= 0:
-            keep = local_access(LOCAL_TEE, write.index, value.type, write.source)
-            value.op = NOP
-            code[place : at + 1] = [keep, *code[place:at]]
-            changed = True
-    return changed
 
 
 def is_plain_value(node: CodeNode) -> bool:
     return node.op is LOCAL_GET or node.op.is_literal
-
-
-def _where_on_top(code: list[CodeNode], read: int, index: int) -> int:
-    """Returns an earlier place where the value is on top, and the local may be written, or -1."""
-    wanted = _name(code[read])
-    for at in range(read - 1, max(read - _FARTHEST, -1), -1):
-        node = code[at]
-        op = node.op
-        if op.imm == Imm.LOCAL and node.index == index:
-            break
-        if _name(node) == wanted:
-            return at if op is LOCAL_SET else at + 1
-        if op is BR_IF and not node.targets[0].live >> index & 1:
-            continue
-        if op is not BLOCK and (op.nesting or op.divides or op.may_throw or node.targets):
-            break
-    return -1
 
 
 def _name(node: CodeNode) -> tuple[int, int]:
