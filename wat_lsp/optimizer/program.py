@@ -29,7 +29,7 @@ from wat_lsp.wasm.types import FUNC, DefType, RecGroup, Signature, ValType, func
 _LARGE = 100_000  # from here on, a module goes without what gives little for its time
 _TRIAL_BUDGET = 40_000  # that all trials together may optimize; a large module has none
 _COPYING_BUDGET = 2_000_000  # that inlining without a trial may copy
-_SHORT_TRIAL: Final = 500
+_SHORT_TRIAL: Final = 500  # which is worth the last stage even if it seems lost
 # In bytes. The last stage is slow, so a trial goes through it only if that may turn the result.
 _CLOSE_CALL: Final = 3
 _CLEAR_LOSS: Final = 8  # at which a trial leaves out its remaining functions
@@ -240,12 +240,13 @@ class Program:
     ) -> bool:
         """Keeps what `change` makes of functions if, once optimized, they grow by under `gain`.
 
-        It starts with the shortest, and gives up as soon as the change has clearly lost.
+        It starts with the shortest, and gives up as soon as the change has clearly lost. One
+        function does not show that: a callee grows by the constants that its callers lose.
         """
         changed: dict[int, Function] = {}
         saving = gain
         for index in sorted(indices, key=lambda each: self.functions[each].length):
-            if changed and saving < -_CLEAR_LOSS:
+            if len(changed) > 1 and saving < -_CLEAR_LOSS:
                 return False
             changed[index] = self._simplified(index, change)
             saving += self.functions[index].size - function_size(changed[index])

@@ -10,6 +10,7 @@ from tests.support.modules import build
 from wat_lsp.binary.writer import write_module
 from wat_lsp.optimizer import program
 from wat_lsp.optimizer.fates import Fate, Removal
+from wat_lsp.optimizer.module_passes.signatures import TRIMMED
 
 TAKE = '(import "host" "take" (func $take (param i32)))'
 # Long enough that a second copy never pays.
@@ -125,3 +126,13 @@ def test_a_function_that_only_hands_on_its_arguments_gives_way_to_its_callee():
     check_module(callee + wrapper.format("$a", 0, 1), f'{callee} (export "b" (func $a))')
     check_module(callee + wrapper.format("$a", 1, 0))
     check_module(host + wrapper.format("$take", 0, 1))
+
+
+def test_a_trial_goes_on_after_the_callee_has_grown():
+    host = '(import "host" "point" (func $point (param f64 f64 f64)))'
+    point = "(call $point (local.get 3) (local.get 2) (local.get 1))"
+    callee = f"(func $f (param i32 f64 f64 f64) {WORK * 2} {point})"
+    call = "(call $f (local.get 0) (f64.const 0.123) (f64.const 4.567) (f64.const 8.901))"
+    callers = [f'(func (export "{n}") (param i32) {WORK * n} {call})' for n in range(3, 7)]
+    result = optimize(build(f"(module {TAKE} {host} {callee} {' '.join(callers)})"))
+    assert result.savings[TRIMMED] > 0
