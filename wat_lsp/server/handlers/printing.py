@@ -31,7 +31,7 @@ _MOST_ERRORS: Final = 20
 _PRINTING_COST: Final = 100  # of each byte
 # VS Code gives no extension a longer text. Three quarters of a compiler's code is indentation.
 _LONGEST_INDENTED: Final = 50 << 20
-_UNINDENTED: Final = " ;; The code is not indented, to keep this long text shorter."
+_UNINDENTED: Final = " ;; This long text is not indented. Over 50 MiB, it has no hover or views."
 
 
 class _TooLong(Exception):
