@@ -17,6 +17,6 @@ def test_the_result_is_that_of_one_process(monkeypatch, jobs, bodies):
     text = "(start 0) (func $used) " + "".join(f"(func {body})" for body in bodies * jobs)
     analysis = Analysis(text)
     parallel.check_bodies_in_parallel(analysis)
-    checked = sum(field.body is not None for field in analysis.fields)
-    assert checked > len(bodies) + 1
+    clean = [field for field in analysis.fields if field.body and field.body.has_only_uses()]
+    assert len(clean) == 1 + 2 * jobs  # whichever process had them
     assert repr(diagnose(analysis)) == repr(diagnose(Analysis(text)))
