@@ -89,6 +89,10 @@ def test_shared_functions_have_names_and_a_row(source):
     assert sum(bodies) + len(bodies) + 4 == code["optimized"]  # with their lengths and its header
     row = next(line for line in run("size", source).stdout.splitlines() if "shared func" in line)
     assert row.split()[:4] == ["1", "shared", "function", str(shared["optimized"])]
+    calls = [
+        line for line in run("stackir", "--passes", source).stdout.splitlines() if "+ call" in line
+    ]
+    assert calls == ["+ call $shared-2"] * 2  # from the pass that makes it on
 
 
 def test_one_function(source):

@@ -10,6 +10,7 @@ from tests.optimizer.idiom_programs import idiom_program
 from tests.optimizer.object_programs import object_program
 from tests.optimizer.programs import random_program
 from tests.optimizer.reference_programs import reference_program
+from tests.optimizer.stack_programs import stack_program
 from tests.optimizer.support import optimize_binary
 from tests.optimizer.variations import with_aliases, with_echoes
 from tests.support.modules import smith
@@ -49,6 +50,7 @@ GENERATORS = {
     "programs": _assembled(random_program),
     "idioms": _assembled(idiom_program),
     "alias-idioms": _assembled(lambda seed: with_aliases(idiom_program(seed), seed)),
+    "stacks": _assembled(stack_program),
     "references": _assembled(reference_program),
     "objects": _assembled(object_program),
     "fields": _assembled(field_program),

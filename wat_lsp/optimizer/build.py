@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from wat_lsp.optimizer.effects import BRANCH, STACK, PassContext, refresh
+from wat_lsp.optimizer.effects import STACK, PassContext, refresh
 from wat_lsp.optimizer.node import GROUP, POP, BlockScope, CodeNode, constant, drop, mark, operator
 from wat_lsp.optimizer.operators import AND, I32_EQZ, MUL, OTHER, integer_op
 from wat_lsp.optimizer.tree import finalize
@@ -126,11 +126,6 @@ def conjunction(context: PassContext, first: CodeNode, second: CodeNode, source:
 def are_statements(items: list[CodeNode]) -> bool:
     """Returns whether no tree takes from the stack or leaves anything on it."""
     return not any(item.pushes or item.flags & STACK for item in items)
-
-
-def is_movable_statement(node: CodeNode) -> bool:
-    """Returns whether a tree leaves nothing, and would do the same in another construct."""
-    return not node.pushes and not node.flags & (BRANCH | STACK)
 
 
 def diverges(arm: list[CodeNode]) -> bool:

@@ -8,6 +8,8 @@ from wat_lsp.optimizer.node import ALL_OPS, GROUP, POP, CodeNode, Function
 from wat_lsp.wasm.instructions import Imm, Op
 from wat_lsp.wasm.types import REF_CODE, REF_NULL_CODE, DefType, HeapType, ValType
 
+SHORT_INDICES: Final = 0x80  # how many indices take one byte
+
 _FIXED_IMMEDIATES: Final = {
     Imm.F32: 4, Imm.F64: 8, Imm.V128: 16, Imm.SHUFFLE: 16, Imm.LANE: 1, Imm.FENCE: 1,
     Imm.MEMARG: 1, Imm.MEMARG_LANE: 2, Imm.BRANCH_CAST: 1,

@@ -3,7 +3,6 @@
 import gc
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count
 from typing import Final
 
 from wat_lsp.binary.writer import WrittenBody, encode_body
@@ -180,14 +179,12 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     if program.context.is_thorough:
         program.stale = set(program.functions)
         stages.run(program, refinish, until=95)
-    source_count = len(program.module.funcs)
     program.apply(merge_forwarders)
     program.apply(merge_equal_functions)
     if program.context.has_structs:
         program.apply(pass_callees)
     program.apply(merge_similar_functions)
     program.apply(outline_repeats)
-    _name_shared(program.module, source_count)
     program.apply(nest_globals)
     renumbered = renumber(program, remove_unused(program))
     for module_pass in (pool_in_globals, pack_elems, pack_data, compact_types):
@@ -199,14 +196,6 @@ def _optimize(program: Program, stages: "_Stages") -> Optimized:
     stages.report(100)
     savings = ranked(program.savings)
     return Optimized(module, new_index, program.fates, savings, program.not_inlined, written)
-
-
-def _name_shared(module: Module, first: int) -> None:
-    """Numbers the functions that sharing has made, past any names that are taken."""
-    taken = {func.name for func in module.funcs}
-    names = (name for number in count() if (name := f"shared-{number}") not in taken)
-    for func in module.funcs[first:]:
-        func.name = next(names)
 
 
 def _write(program: Program, new_index: list[int]) -> dict[int, WrittenBody]:

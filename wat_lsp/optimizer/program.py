@@ -29,10 +29,12 @@ from wat_lsp.wasm.types import FUNC, DefType, RecGroup, Signature, ValType, func
 _LARGE = 100_000  # from here on, a module goes without what gives little for its time
 _TRIAL_BUDGET = 40_000  # that all trials together may optimize; a large module has none
 _COPYING_BUDGET = 2_000_000  # that inlining without a trial may copy
-_SHORT_TRIAL: Final = 500  # which is worth the last stage even if it seems lost
-# In bytes. The last stage is slow, so a trial goes through it only if that may turn the result.
-_CLOSE_CALL: Final = 3
-_CLEAR_LOSS: Final = 8  # at which a trial leaves out its remaining functions
+# `finish` is slow, so a trial goes through it only if that may turn the result.
+_CLOSE_CALL: Final = 3  # bytes won or lost, up to which it may
+_SHORT_TRIAL: Final = 500  # instructions, below which any lost trial gets that chance
+_CLEAR_LOSS: Final = 8  # bytes lost, past which a trial leaves out its remaining functions
+
+_SHARED: Final = "shared-"  # with a number, the name of a function that the optimizer makes
 
 _Key = tuple[tuple[ValType, ...], tuple[ValType, ...]]  # a signature's parameters and results
 Checkpoint = tuple[dict[int, Code], list[Func], dict[_Key, list[int]], Savings]
@@ -65,6 +67,8 @@ class Program:
         self.context.is_thorough = self.length(self.functions) < _LARGE
         self.budget = _TRIAL_BUDGET if self.context.is_thorough else 0
         self.copying_budget = _COPYING_BUDGET
+        # From the index of a function that `declare` appends to the number in its name.
+        self._name_shift = _first_free_number(module.funcs) - len(module.funcs)
         self._final_sizes: dict[Code, int] = {}
         self._surveys: dict[object, dict[int, tuple[Code, Any]]] = {}  # see `remember`
         self._users: dict[_Key, list[int]] = {}  # the functions that have each signature
@@ -200,6 +204,7 @@ class Program:
         index = len(self.module.funcs)
         func = Func(self.type_for(signature))
         func.span = self.module.funcs[model].span
+        func.name = f"{_SHARED}{index + self._name_shift}"
         self.module.funcs.append(func)
         self._users.setdefault(_key(signature), []).append(index)
         return index
@@ -210,13 +215,8 @@ class Program:
         return dict(self.functions), list(self.module.funcs), users, dict(self.savings)
 
     def go_back(self, checkpoint: Checkpoint) -> None:
-        functions, funcs, users, savings = checkpoint
-        self.functions, self.module.funcs, self.savings = (
-            dict(functions),
-            list(funcs),
-            dict(savings),
-        )
-        self._users = {key: list(indices) for key, indices in users.items()}
+        """Undoes the sharing since a checkpoint, which it uses up."""
+        self.functions, self.module.funcs, self._users, self.savings = checkpoint
 
     def remove(self, index: int, reason: str, removal: Removal) -> None:
         add_saving(self.savings, reason, self.functions.pop(index).size)
@@ -224,6 +224,7 @@ class Program:
         self.fates[index] = removal
 
     def can_try(self, indices: list[int]) -> bool:
+        """Returns whether the budget allows a trial, and the functions are simplified for it."""
         return self.length(indices) <= self.budget and self.stale.isdisjoint(indices)
 
     def update(self, index: int, function: Function, reason: str) -> None:
@@ -346,6 +347,13 @@ class Calls:
                 space, item = unpack_use(key)
                 if space == Space.FUNC:
                     self.pinned.add(item)
+
+
+def _first_free_number(funcs: list[Func]) -> int:
+    """Returns the number after those of the shared functions that an earlier build has made."""
+    endings = [func.name[len(_SHARED) :] for func in funcs if func.name.startswith(_SHARED)]
+    numbers = [int(ending) for ending in endings if ending.isdecimal()]
+    return max(numbers) + 1 if numbers else 0
 
 
 def constant_expressions(module: Module, with_declared: bool = True) -> list[list[Instr]]:

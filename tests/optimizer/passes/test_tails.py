@@ -1,6 +1,6 @@
 import pytest
 
-from tests.optimizer.support import check, on_tree
+from tests.optimizer.support import check, lift_snippet, on_tree
 from wat_lsp.optimizer.passes import tails
 from wat_lsp.optimizer.passes.endings import share_endings
 from wat_lsp.optimizer.passes.tails import merge_tails
@@ -80,3 +80,14 @@ def test_a_long_tail_moves_in_one_step(monkeypatch):
     )
     # It reads all the arms, so once for each statement is quadratic. Compiled calls go unseen.
     assert len(inferred) == tails.__file__.endswith(".py")
+
+
+def test_the_branches_to_a_shared_ending_keep_their_own_places():
+    ending = "(call $take (i32.const 1000)) return"
+    module, function = lift_snippet(f"(if $a (call $give) (then {ending})) call $effect {ending}")
+    opener = next(node.source.start for node in function.code if node.op.name == "if")
+    replaced = [node.source.start for node in function.code if node.op.name == "call"][1]
+    assert on_tree(share_endings)(module, function)
+    added = {node.op.name: node.source for node in function.code}
+    assert (added["block"].start, added["br"].start) == (opener, replaced)
+    assert not added["block"].detail.label

@@ -6,7 +6,7 @@ from typing import Final
 
 from wat_lsp.optimizer.build import default_value
 from wat_lsp.optimizer.code import TAIL_CALLS, Code
-from wat_lsp.optimizer.cost import node_size
+from wat_lsp.optimizer.cost import SHORT_INDICES, node_size
 from wat_lsp.optimizer.effects import STACK
 from wat_lsp.optimizer.fates import Fate, Removal
 from wat_lsp.optimizer.node import CodeNode, Function, local_access
@@ -128,7 +128,7 @@ class _Inliner:
             return "it was not sure to save bytes, and no trial could be spared for it"
         signature = program.signature(index)
         gain = 0
-        if index not in self._calls.pinned:
+        if index not in calls.pinned:
             gain = program.final_size(index) + 1 + program.type_cost(signature, index)
         if _needs_block_type(program, index):
             gain -= 3 + len(signature.results)
@@ -153,7 +153,7 @@ class _Inliner:
             program.copying_budget < 0
             or index in self._calls.pinned
             or sum(self._calls.callers[index].values()) > 1
-            or batch.locals_count + locals_count > 0x80
+            or batch.locals_count + locals_count > SHORT_INDICES
             or batch.length + length > _MOST_INSTRUCTIONS
             or _needs_block_type(program, index)
             or (locals_count > param_count and find_live_locals(program.read(index)) >> param_count)

@@ -1,14 +1,11 @@
 """Lets locals share an index when they are never needed at once, and orders them by use."""
 
-from typing import Final
-
+from wat_lsp.optimizer.cost import SHORT_INDICES
 from wat_lsp.optimizer.node import Function, cancel_write
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.ops import LOCAL_GET, LOCAL_SET, LOCAL_TEE, NOP
 from wat_lsp.wasm.types import ValType
-
-_SHORT_INDICES: Final = 0x80
 
 
 class _Sharing:
@@ -61,7 +58,7 @@ def coalesce_locals(function: Function) -> bool:
     leaders = list(range(function.param_count))
     for index in range(function.param_count, count):
         if uses[index] and sharing.leader(index) == index:
-            if any(sharing.join(leader, index) for leader in leaders[:_SHORT_INDICES]):
+            if any(sharing.join(leader, index) for leader in leaders[:SHORT_INDICES]):
                 changed = True
             else:
                 leaders.append(index)
@@ -105,7 +102,7 @@ def order_locals(function: Function) -> bool:
             uses[node.index] += 1
     used = [index for index in range(start, len(types)) if uses[index]]
     used.sort(key=uses.__getitem__, reverse=True)
-    short = max(_SHORT_INDICES - start, 0)
+    short = max(SHORT_INDICES - start, 0)
     order = list(range(start))
     for part in (used[:short], used[short:]):
         by_type: dict[ValType, list[int]] = {types[order[-1]]: []} if len(order) > start else {}

@@ -2,23 +2,16 @@
 
 from typing import Final
 
-from wat_lsp.optimizer.build import (
-    branch,
-    diverges,
-    equal_trees,
-    is_movable_statement,
-    jump_target,
-    set_arms,
-    with_kids,
-)
+from wat_lsp.optimizer.build import branch, diverges, equal_trees, jump_target, set_arms, with_kids
 from wat_lsp.optimizer.effects import BRANCH, STACK, PassContext
 from wat_lsp.optimizer.node import NO_SCOPE, BlockScope, CodeNode
 from wat_lsp.optimizer.passes.branches import find_exits
 from wat_lsp.optimizer.tree import CodeTree
+from wat_lsp.wasm.code import Instr
 from wat_lsp.wasm.ops import BLOCK, BR, IF, RETURN, TRY, TRY_TABLE, UNREACHABLE
 from wat_lsp.wasm.types import UNKNOWN
 
-_MOST_COMPARED: Final = 16
+_MOST_COMPARED: Final = 16  # endings in one arm
 _BRANCH_SIZE: Final = 2
 _CONSTRUCT_SIZE: Final = 3
 
@@ -29,17 +22,19 @@ class _Ending:
     def __init__(self, arm: list[CodeNode], label: BlockScope, is_alone: bool) -> None:
         self.arm = arm
         self.label = label  # NO_SCOPE for a trap
-        self.is_alone = is_alone  # in an `if`, which can become a br_if
+        self.is_alone = is_alone  # the only arm of an `if`, which can become a br_if
         self.jump = arm[-1:] if diverges(arm) else []
-        self.length = len(arm) - len(self.jump)
+        self.jump_size = sum([item.size for item in self.jump])
+        self.length = len(arm) - len(self.jump)  # in statements
         self.position = -1  # of the item that holds it, in the arm that is being looked at
 
     def last(self, count: int) -> list[CodeNode]:
         """Returns its last statements, and the jump after them."""
         return self.arm[self.length - count :]
 
-    def size(self, count: int) -> int:
-        return sum([item.size for item in self.last(count)])
+    def statement(self, count: int) -> CodeNode:
+        """Returns the first of its last `count` statements."""
+        return self.arm[self.length - count]
 
     def values(self) -> list[CodeNode]:
         return self.jump[0].kids if self.jump else []
@@ -93,6 +88,7 @@ def _endings_in(arm: list[CodeNode], found: dict[BlockScope, list[_Ending]]) -> 
 
 
 def _ending_of(tree: CodeTree, construct: CodeNode, arm: list[CodeNode]) -> _Ending | None:
+    """Returns the arm's own ending, or None if it could not be moved."""
     scope = construct.scope
     if not diverges(arm):
         label = None if scope.results else scope.exit
@@ -112,11 +108,12 @@ def _share_best(
     best_model, best_alike = endings[0], endings
     for model in ([own] if own else []) + (endings if diverges(arm) else []):
         alike = [each for each in endings if _leave_alike(each, model)]
-        count = 0
+        count = size = 0  # of the last statements, in which they all agree
         while len(alike) > (0 if model is own else 1):
-            gain = sum([_gain(each, count) for each in alike]) - _CONSTRUCT_SIZE
+            size += model.statement(count).size if count else 0
+            gain = sum([_gain(each, count, size) for each in alike]) - _CONSTRUCT_SIZE
             if model is not own:
-                gain -= model.size(count) + (0 if model.jump else _BRANCH_SIZE)
+                gain -= size + (model.jump_size if model.jump else _BRANCH_SIZE)
             if gain > best_gain:
                 best_gain, best_count, best_model, best_alike = gain, count, model, alike
             count += 1
@@ -135,29 +132,33 @@ def _agree(one: _Ending, other: _Ending, count: int) -> bool:
     """Returns whether both have the same statement, this far from their ends."""
     if count > min(one.length, other.length):
         return False
-    left, right = one.arm[one.length - count], other.arm[other.length - count]
-    return is_movable_statement(left) and equal_trees(left, right)
+    statement = one.statement(count)
+    is_movable = not statement.pushes and not statement.flags & (BRANCH | STACK)
+    return is_movable and equal_trees(statement, other.statement(count))
 
 
-def _gain(ending: _Ending, count: int) -> int:
+def _gain(ending: _Ending, count: int, size: int) -> int:
+    """Returns what a branch spares in place of the jump, and of `count` statements of this size."""
     becomes_br_if = ending.is_alone and count == ending.length
     if becomes_br_if and not count and not ending.values() and ending.label is not NO_SCOPE:
         return 0  # it can be one anyway
-    return ending.size(count) - _BRANCH_SIZE + (_CONSTRUCT_SIZE if becomes_br_if else 0)
+    return size + ending.jump_size - _BRANCH_SIZE + (_CONSTRUCT_SIZE if becomes_br_if else 0)
 
 
 def _share(
     context: PassContext, arm: list[CodeNode], model: _Ending, alike: list[_Ending], count: int
 ) -> None:
+    """Puts a block around the endings, which now leave it, and the model's ending after it."""
     shared = model.last(count)
-    source = shared[0].source
     if model.arm is arm:
         del arm[model.length - count :]
     elif not model.jump:
-        shared.append(branch(context, BR, model.label, [], source))
-    block = CodeNode(BLOCK, source, 0, 0, UNKNOWN)
+        shared.append(branch(context, BR, model.label, [], shared[-1].source))
+    start = alike[0].position
+    place = arm[start].source  # its position alone, since it may have a label
+    block = CodeNode(BLOCK, Instr(BLOCK, place.start, place.end), 0, 0, UNKNOWN)
     block.scope = BlockScope((), ())
     for ending in alike:
+        source = ending.last(count)[0].source
         ending.arm[ending.length - count :] = [branch(context, BR, block.scope, [], source)]
-    start = alike[0].position
     arm[start:] = [set_arms(context, block, [arm[start:]]), *shared]

@@ -23,7 +23,7 @@ from wat_lsp.optimizer.tree import CodeTree
 from wat_lsp.wasm.code import NO_HINT
 from wat_lsp.wasm.ops import BLOCK, BR_IF, I32_CONST, IF, LOCAL_GET, LOCAL_SET, LOCAL_TEE, SELECT
 
-_FARTHEST: Final = 3  # statements
+_FARTHEST: Final = 3  # statements between a conditional assignment and another use of its local
 
 
 def simplify_ifs(tree: CodeTree) -> bool:
@@ -129,7 +129,7 @@ def _to_select(context: PassContext, node: CodeNode) -> bool:
         return False
     before: list[CodeNode] = []
     if not all(commute(value, condition) for value in values):
-        # Only a later pass makes a tee of it again, which the source would not get.
+        # This pays only once a later pass has made a tee again, so it is no edit for the source.
         before = _take_out_tee(context, condition) if context.is_final else []
         if not before:
             return False

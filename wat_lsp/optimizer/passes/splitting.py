@@ -1,21 +1,17 @@
 """Gives each of a local's unrelated uses a local of its own. `coalesce_locals` joins them again."""
 
-from typing import Final
-
+from wat_lsp.optimizer.cost import SHORT_INDICES
 from wat_lsp.optimizer.node import BlockScope, CodeNode, Function
 from wat_lsp.optimizer.passes.liveness import find_live_locals
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.ops import IF, LOCAL_GET, TRY, TRY_TABLE
 
-# Past this, an index would take two bytes.
-_MOST_LOCALS: Final = 0x80
-
 
 def split_locals(function: Function) -> bool:
-    """Two writes keep one local only if some read can see both."""
+    """Keeps two writes in one local only if some read can see both. Adds no two-byte index."""
     count = len(function.locals)
     catches = any(node.op is TRY or node.op is TRY_TABLE for node in function.code)
-    if catches or count >= _MOST_LOCALS:
+    if catches or count >= SHORT_INDICES:
         return False
     writes = _Writes(function)
     places = {writes.leader(index): index for index in range(count)}
@@ -27,7 +23,7 @@ def split_locals(function: Function) -> bool:
         if leader not in places:
             value_type = function.locals[old]
             # Validation might not see that a new non-null local is set.
-            can_split = value_type.defaultable and len(function.locals) < _MOST_LOCALS
+            can_split = value_type.defaultable and len(function.locals) < SHORT_INDICES
             places[leader] = function.add_local(value_type) if is_taken[old] and can_split else old
             is_taken[old] = True
         node.index = places[leader]
@@ -51,6 +47,7 @@ class _Writes:
         return write
 
     def _follow(self, code: list[CodeNode]) -> None:
+        """Goes through the code once, and notes the latest write to each local at each label."""
         latest = list(self._leaders)  # by local
         before_ifs: dict[BlockScope, list[int]] = {}
         is_reached = True
@@ -76,6 +73,7 @@ class _Writes:
             is_reached = not op.terminates
 
     def _arrive(self, label: BlockScope, latest: list[int]) -> None:
+        """Joins the writes that reach a label by several ways, if their local is live there."""
         known = self._at_labels.get(label)
         if known is None:
             self._at_labels[label] = latest.copy()

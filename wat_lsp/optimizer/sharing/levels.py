@@ -27,7 +27,7 @@ def outline_repeats(program: Program) -> None:
 
 
 def _outline_large(program: Program) -> None:
-    """Shares only long stretches of code that works on memory, where short ones run most."""
+    """Shares without asking gzip; without structs only long stretches, as short ones run often."""
     level = _USUAL if program.context.has_structs else _SPARING
     size = _code_size(program)
     if outline(program, level) and _code_size(program) < size * _WORTH_A_SECOND_SEARCH:
@@ -35,7 +35,7 @@ def _outline_large(program: Program) -> None:
 
 
 def _outline_medium(program: Program, scales: Scales) -> None:
-    """Weighs each stretch only if all together do harm, since that takes long with many."""
+    """Shares without asking gzip, which is slow, and starts again with it if that cost too much."""
     start = program.checkpoint()
     if outline(program, _USUAL):
         outline(program, _USUAL)

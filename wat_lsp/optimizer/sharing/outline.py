@@ -36,7 +36,7 @@ class Level(NamedTuple):
 
 
 def outline(program: Program, level: Level, scales: Scales | None = None) -> bool:
-    """With `scales`, each stretch must also be worth what it costs after gzip."""
+    """Shares the stretches that reach `level`, and that `scales` accept. Returns whether any do."""
     return _Outliner(program, level, scales).run()
 
 

@@ -16,7 +16,7 @@ _ENTRY: Final = 3  # a function's length and type index, and a share of its type
 
 
 class Scales:
-    """A percent after gzip counts as much as one before it, up to a limit on the first."""
+    """Accepts a change that shrinks the code by a larger share than it grows the gzipped code."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
