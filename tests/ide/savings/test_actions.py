@@ -24,6 +24,7 @@ AROUND = (
 )
 MASK = "Save 4 bytes: remove the needless `i32.const 255 i32.and`"
 TEE = "Save 2 bytes: use `local.tee` for the set and the get of `$t`"
+HINT = '(@metadata.code.branch_hint "\\01")'
 LONG = "(i32.rotl (i32.rotl (call $give) (local.get $x)) (i32.load offset=4 (local.get $y)))"
 CASES = [
     (
@@ -276,6 +277,31 @@ def test_every_saving_at_once_is_written_as_each_would_be(before, after):
     check_action(
         TAKE_ALL, AROUND.format(before).replace("\n(func", "\n(‸func"), AROUND.format(after)
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            '(if (@name "n") (i32.eqz (i32.gt_s (call $give) (call $give))) (then (unreachable)))',
+            '(if (@name "n") (i32.le_s (call $give) (call $give)) (then (unreachable)))',
+        ),
+        *[
+            (
+                f"{hint}(br_if 0 (block (result i32) (call $take (call $give)) (call $give)))",
+                f"(call $take (call $give))\n  {hint}(br_if 0 (call $give))",
+            )
+            for hint in (f"{HINT} ", f"{HINT}\n  ")
+        ],
+        (
+            f"(call $take (call $give)) {HINT}\n  (br_if 0 (i32.eq (call $give) (i32.const 0)))",
+            f"(call $take (call $give)) {HINT}\n  (br_if 0 (i32.eqz (call $give)))",
+        ),
+    ],
+)
+def test_a_name_or_a_hint_stays_with_its_instruction(before, after):
+    before, after = (AROUND.format(f"{code}\n  (unreachable)") for code in (before, after))
+    check_action(TAKE_ALL, before.replace("\n(func", "\n(‸func"), after)
 
 
 def test_every_saving_of_a_long_function_reads_its_text_again_only_once(monkeypatch):

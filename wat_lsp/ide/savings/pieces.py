@@ -6,19 +6,21 @@ Folding is only a way of writing, so any nesting that keeps the instructions' or
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from wat_lsp.optimizer.rewrites.record import Step
 from wat_lsp.syntax.edits import LINE_BREAK, line_start
-from wat_lsp.syntax.remarks import Remark, Side
+from wat_lsp.syntax.remarks import Remark, Side, remarks_before, starts_line
 from wat_lsp.syntax.source import Range, Source
 from wat_lsp.syntax.tree import HEAD, LIST, Tree
 from wat_lsp.text.keywords import FIRST_ARMS
 from wat_lsp.text.scanner import Scanner, Token
 from wat_lsp.wasm import ops
 from wat_lsp.wasm.blocks import OperandTree
-from wat_lsp.wasm.code import Instr
+from wat_lsp.wasm.code import NO_HINT, Instr
 from wat_lsp.wasm.source import FILE_START
 
 
@@ -101,6 +103,8 @@ def read_pieces(source: Source, pieces: list[Piece], steps: dict[int, Step]) -> 
     text = source.text
     instr = steps[pieces[0].index].instr
     at = instr.fold_start if pieces[0].is_folded else instr.start
+    if instr.hint != NO_HINT:
+        at = _start_with_hint(source, at)
     start = line_start(text, at)
     at = max(source.blanks_start(at), start)
     opening = Piece(PieceRole.MARK, -1, None, text[start:at], start=start)
@@ -112,13 +116,15 @@ def read_pieces(source: Source, pieces: list[Piece], steps: dict[int, Step]) -> 
     remarks = {remark.start: remark for remark in source.remarks(at, end)}
     previous = opening
     closing = Piece(PieceRole.CLOSER if rest.kind == Token.CLOSE else PieceRole.STATEMENT, -1, None)
-    ranges = _piece_ranges(Tree(text, at, last))
+    ranges = _piece_ranges(Tree(text, at, last), remarks.values())
     for piece, (first, stop) in zip([*pieces, closing], [*ranges, (end, end)], strict=True):
         piece.start, piece.text = first, text[first:stop]
         *lines, piece.before = _gap_lines(text, remarks, at, first)
         piece.starts_line = bool(lines) or at == start
         piece.line, piece.indent = previous.line + len(lines), previous.indent
-        if lines:
+        if previous is opening:
+            piece.above = lines
+        elif lines:
             previous.after, *piece.above = lines
         if piece.starts_line:
             piece.indent = piece.before.removesuffix(piece.before.lstrip(" \t"))
@@ -128,8 +134,23 @@ def read_pieces(source: Source, pieces: list[Piece], steps: dict[int, Step]) -> 
     return opening, closing
 
 
-def _piece_ranges(tree: Tree) -> list[Range]:
-    """Returns where each piece of a tree of instructions is written, in order."""
+def _start_with_hint(source: Source, branch: int) -> int:
+    """Returns where a branch starts with its hint, so that no new code gets between them.
+
+    A hint that ends a line of other code stays there.
+    """
+    for remark in remarks_before(source.text, 0, branch):
+        is_own = starts_line(source.text, remark.start) or source.is_one_line(remark.end, branch)
+        if remark.is_branch_hint and is_own:
+            return remark.start
+    return branch
+
+
+def _piece_ranges(tree: Tree, remarks: Iterable[Remark]) -> list[Range]:
+    """Returns where each piece of a tree of instructions is written, in order.
+
+    A label's `@name` is a part of its piece, since nothing may come between them.
+    """
     ranges: list[Range] = []
     pending = tree.root.parts[:]
     while pending:
@@ -141,7 +162,12 @@ def _piece_ranges(tree: Tree) -> list[Range]:
             pending += node.parts[1:]
         else:
             pending += node.parts
-    return sorted(ranges)
+    ranges.sort()
+    for remark in remarks:
+        if remark.is_name and (following := bisect_left(ranges, (remark.start,))):
+            start, end = ranges[following - 1]
+            ranges[following - 1] = start, max(end, remark.end)
+    return ranges
 
 
 def _gap_lines(text: str, remarks: dict[int, Remark], at: int, end: int) -> list[str]:
