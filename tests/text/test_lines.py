@@ -1,5 +1,6 @@
 import random
 import re
+import tracemalloc
 
 import pytest
 
@@ -30,3 +31,12 @@ def test_edits_keep_positions_right(seed):
     assert index.buffer.whole() == text
     assert index.line_count == len(starts)
     assert index.line_start(len(starts)) == len(text)
+
+
+def test_a_long_last_line_is_read_only_once_to_count_the_lines():
+    index = LineIndex("x\n" * 10_000 + "x" * 1_000_000)
+    assert index.line_count == 10_001
+    tracemalloc.start()
+    count, (_, most_bytes) = index.line_count, tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 10_001 and most_bytes < 1_000_000

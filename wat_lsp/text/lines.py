@@ -18,7 +18,7 @@ class LineIndex:
         self.buffer = Buffer(text)
         self._offsets = [0]  # each is the start of a line
         self._lines = [0]
-        self._is_complete = False
+        self._line_count = 0  # known once the offsets reach the last block
         # Queries come in runs, so the last block that was asked about is kept, with its lines.
         self._block = 0
         self._block_text = ""
@@ -28,8 +28,7 @@ class LineIndex:
     def line_count(self) -> int:
         while self._extend():
             pass
-        last = self.buffer.slice(self._offsets[-1], self.buffer.length)
-        return self._lines[-1] + self._breaks(last) + 1
+        return self._line_count
 
     def position(self, offset: int) -> tuple[int, int]:
         """Returns the line and the column in code points, both counted from 0."""
@@ -64,7 +63,7 @@ class LineIndex:
         resumed = bisect_right(offsets, end + 1)
         self.buffer = self.buffer.replaced(start, end, replacement)
         self._block, self._block_text, self._starts = 0, "", [0]
-        self._is_complete = False
+        self._line_count = 0
         self._offsets, self._lines = offsets[:kept], lines[:kept]
         if resumed < len(offsets) and len(replacement) < _BLOCK:
             moved = len(replacement) - (end - start)
@@ -89,13 +88,19 @@ class LineIndex:
             self._starts.append(self.buffer.length + 1)
 
     def _extend(self) -> bool:
+        """Finds the start of one more block. Returns whether there was one."""
+        if self._line_count:
+            return False
         last = self._offsets[-1]
-        following = -1 if self._is_complete else self._next_line(last + _BLOCK)
-        self._is_complete = following < 0
-        if following >= 0:
-            self._offsets.append(following)
-            self._lines.append(self._lines[-1] + self._breaks(self.buffer.slice(last, following)))
-        return following >= 0
+        following = self._next_line(last + _BLOCK)
+        end = self.buffer.length if following < 0 else following
+        line = self._lines[-1] + self._breaks(self.buffer.slice(last, end))
+        if following < 0:
+            self._line_count = line + 1
+            return False
+        self._offsets.append(following)
+        self._lines.append(line)
+        return True
 
     def _breaks(self, text: str) -> int:
         count = text.count("\n")
