@@ -20,3 +20,18 @@ def test_the_result_is_that_of_one_process(monkeypatch, jobs, bodies):
     clean = [field for field in analysis.fields if field.body and field.body.has_only_uses()]
     assert len(clean) == 1 + 2 * jobs  # whichever process had them
     assert repr(diagnose(analysis)) == repr(diagnose(Analysis(text)))
+
+
+@pytest.mark.skipif(not sharing.CAN_FORK, reason="needs fork")
+def test_no_body_past_the_limit_on_errors_is_reported(monkeypatch):
+    def all_done_here(sizes, work):
+        return [(at, work(at)) for at in sizes]
+
+    monkeypatch.setattr(sharing, "SMALLEST_SHARE", 1)
+    monkeypatch.setattr(sharing, "available_jobs", lambda: 2)
+    monkeypatch.setattr(parallel, "map_by_size", all_done_here)
+    # Each open function uses up a tenth of the limit, and is reported once.
+    text = "(module\n" + f"(func {'(call $x) ' * 1000}\n" * 10 + "(func drop))"
+    analysis = Analysis(text)
+    parallel.check_bodies_in_parallel(analysis)
+    assert len(analysis.symptoms()) == len(Analysis(text).symptoms()) == 10

@@ -64,6 +64,7 @@ def check_bodies_in_parallel(analysis: Analysis) -> None:
     """Checks a large module's bodies on several cores.
 
     A child reports only its clean bodies. The analysis checks the others when it needs them.
+    As in one process, checking stops at the limit on errors.
     """
     fields = [field for field in analysis.fields if field.body_start >= 0 and field.body is None]
     sizes = {at: field.length // CHARACTERS_PER_BYTE for at, field in enumerate(fields)}
@@ -81,4 +82,6 @@ def check_bodies_in_parallel(analysis: Analysis) -> None:
             fields[at].body = Summary([], uses, [])
         errors += count
         if errors >= MAX_MODULE_ERRORS:
+            for field in fields[at + 1 :]:
+                field.body = None  # it is chance which of these this process has checked
             break
