@@ -11,7 +11,13 @@ from collections import Counter
 from pathlib import Path
 from unittest.mock import patch
 
-from tests.ide.savings.support import drafts_of, remarks, with_every_saving, with_single_savings
+from tests.ide.savings.support import (
+    drafts_of,
+    finder_of,
+    remarks,
+    with_every_saving,
+    with_single_savings,
+)
 from tests.support.execution import is_valid
 from wat_lsp.ide import actions
 from wat_lsp.syntax.style import Style
@@ -41,7 +47,8 @@ def reach(folder):
         if module.errors():
             continue
         drafts = drafts_of(text)
-        rules.update(one.rule.name.lower() for draft in drafts for one in draft.finder.everywhere())
+        for draft in drafts:
+            rules.update(one.rule.name.lower() for one in finder_of(draft).everywhere())
         totals["checked"] += sum(taken for _, taken in with_single_savings(text))
         shorter = with_every_saving(text)
         before, after = (

@@ -27,6 +27,8 @@ class EachFunction(NamedTuple):
 
 
 class LongListing:
+    """Listings that follow one another."""
+
     def __init__(self, *parts: Listing | EachFunction) -> None:
         self.parts = list(parts)
 

@@ -107,7 +107,7 @@ def require_valid(document: Document, subject: Subject | None) -> Subject:
 
 
 class _Part(NamedTuple):
-    """A listing, ready but for the number of its first line."""
+    """One listing of a view, encoded. Its lines are numbered once those before it are known."""
 
     text: str
     line_count: int
@@ -123,6 +123,7 @@ def _encode_part(positions: Positions, listing: Listing) -> _Part:
 def _encode_links(
     spans: Iterable[tuple[int, Span | None]], positions: Positions
 ) -> tuple[list[int], bytes]:
+    """Returns the lines that have a source, and their mappings as a `_Part` holds them."""
     lines: list[int] = []
     offsets: list[int] = []
     for line, span in spans:

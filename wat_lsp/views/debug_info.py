@@ -56,17 +56,19 @@ def debug_sections(
     return b"".join(added), source_map
 
 
-def _functions(module: Module, encoded: Encoded, index: LineIndex) -> list[_Function]:
+def _functions(module: Module, encoded: Encoded, line_index: LineIndex) -> list[_Function]:
     extents = body_extents(encoded)
 
-    def placed(at: int) -> _Function:
-        func = module.funcs[at]
-        instrs, body = code_as_written(func, encoded, extents[at])
+    def placed(index: int) -> _Function:
+        func = module.funcs[index]
+        instrs, body = code_as_written(func, encoded, extents[index])
         origin = func.span.origin.offset
         places = [func.span.start, *[origin + instr.start for instr in instrs]]
-        lines, columns = zip(*map(index.position, places), strict=True)
-        rows = [array("i", row) for row in ([body.start, *body.instrs], places, lines, columns)]
-        return _Function(at, rows[0], rows[1], rows[2], rows[3], body.end)
+        lines, columns = zip(*map(line_index.position, places), strict=True)
+        offsets = array("i", [body.start, *body.instrs])
+        return _Function(
+            index, offsets, array("i", places), array("i", lines), array("i", columns), body.end
+        )
 
     return [function for _, function in map_functions(module, placed)]
 

@@ -37,6 +37,7 @@ def _render_passes(subject: Subject, options: ViewOptions, progress: Progress) -
 
 
 def list_stack_ir(compiled: Compiled, annotate: bool = False, links: bool = False) -> LongListing:
+    """Lists a module or a function. A module's code leads to its source only with `links`."""
     encode = encode_instruction if annotate else None
     if compiled.subject.function is None:
         return print_module(compiled.module(), compiled.optimizes_stack_ir, encode, links)

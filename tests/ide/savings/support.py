@@ -7,6 +7,7 @@ from wat_lsp.binary.writer import encode_module
 from wat_lsp.check.options import ERRORS_ONLY
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.ide.savings.function import EditedFunction
+from wat_lsp.optimizer.rewrites.find import Finder
 from wat_lsp.syntax.edits import apply_edits
 from wat_lsp.syntax.source import Source
 from wat_lsp.syntax.style import Style
@@ -23,6 +24,11 @@ def drafts_of(text):
     ]
 
 
+def finder_of(draft):
+    module = draft.analysis.module
+    return Finder(module, module.funcs[draft.field.index], draft.body)
+
+
 def with_drafts(text, drafts):
     return apply_edits(text, [Edit(one.field.offset, one.field.end, one.text) for one in drafts])
 
@@ -33,7 +39,7 @@ def with_every_saving(text):
 
 def with_single_savings(text):
     """Yields the module with each function's first saving, then each one's second, and so on."""
-    found = [(draft, list(draft.finder.everywhere())) for draft in drafts_of(text)]
+    found = [(draft, list(finder_of(draft).everywhere())) for draft in drafts_of(text)]
     size, notes = code_size(text), remarks(text)
     for turn in range(max((len(rewrites) for _, rewrites in found), default=0)):
         chosen = [(draft, rewrites[turn]) for draft, rewrites in found if turn < len(rewrites)]

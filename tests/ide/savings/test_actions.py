@@ -5,7 +5,7 @@ import gc
 import pytest
 
 from tests.ide import test_remarks
-from tests.ide.savings.support import code_size, drafts_of
+from tests.ide.savings.support import code_size, drafts_of, finder_of
 from tests.support.actions import check_action, errors, offered
 from tests.support.markers import read_markers
 from wat_lsp.ide.actions import code_actions
@@ -155,7 +155,7 @@ def test_a_remark_anywhere_is_kept_once(title, before, after):
     text, _, _ = read_markers(before)
     for variant, remark, *_ in test_remarks.variants(text, test_remarks.FREE):
         draft = drafts_of(AROUND.format(variant))[-1]
-        for rewrite in draft.finder.everywhere():
+        for rewrite in finder_of(draft).everywhere():
             assert draft.taking([rewrite]).text.count(remark) == 1, variant
 
 
@@ -342,10 +342,11 @@ def test_a_long_function_is_worked_on_only_around_the_cursor(monkeypatch):
 def test_the_line_that_the_view_marks_offers_the_saving():
     code = "\n  ".join(f"(block {case[1]})" for case in CASES[:-2]).replace("‸", "")
     draft = drafts_of(AROUND.format(code.replace(" (", "\n(")))[-1]
-    found = list(draft.finder.everywhere())
+    finder = finder_of(draft)
+    found = list(finder.everywhere())
     assert errors(AROUND.format(code)) == [] and len(found) > len(CASES)
     for rewrite in found:
-        assert rewrite in draft.finder.at([draft.finder.place(rewrite)])
+        assert rewrite in finder.at([finder.place(rewrite)])
 
 
 def test_a_closed_document_leaves_no_finder_behind():

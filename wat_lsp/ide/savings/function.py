@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from wat_lsp.analysis.field import Field
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.binary.encoder import is_same
 from wat_lsp.ide.savings.spelling import Speller
 from wat_lsp.ide.savings.splice import rewritten_steps, splice
-from wat_lsp.optimizer.rewrites.find import Finder
 from wat_lsp.optimizer.rewrites.record import Replacement
 from wat_lsp.optimizer.rewrites.rounds import all_savings
 from wat_lsp.repair.draft import read_edited_body
@@ -28,11 +26,6 @@ class EditedFunction:
     style: Style
     text: str
     body: Body
-
-    @cached_property
-    def finder(self) -> Finder:
-        module = self.analysis.module
-        return Finder(module, module.funcs[self.field.index], self.body)
 
     def taking(self, rewrites: Sequence[Replacement]) -> EditedFunction | None:
         """Returns the function after some rewrites, if it is valid and lacks no code or remark."""

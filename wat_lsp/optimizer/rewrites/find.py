@@ -24,6 +24,7 @@ LONGEST_WHOLE: Final = 1_000
 _LONGEST_STRETCH: Final = 256
 # Which writes are dead is found once, but from all of the function.
 _LONGEST_FOR_LIVENESS: Final = 10_000
+# A round's search ends once its rewrites span the function this many times over.
 _MOST_COVERINGS: Final = 4
 
 Settled = set[tuple[Instr, ...]]  # the code of stretches in which no rewrite was found
@@ -137,7 +138,7 @@ class Finder:
 
 
 def _until_crowded(rewrites: Iterable[Rewrite]) -> Iterator[Rewrite]:
-    """Stops once they have covered the code many times, as in a deep nest: few can be taken."""
+    """Yields rewrites until they overlap so much, as in a deep nest, that few can be taken."""
     covered = 0
     for rewrite in rewrites:
         yield rewrite

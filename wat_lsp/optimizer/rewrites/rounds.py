@@ -25,6 +25,8 @@ def all_savings(
 
 
 class _Rounds:
+    """A copy of a body that takes rewrites, and knows where each instruction was written."""
+
     def __init__(self, facts: ModuleFacts, func: Func, body: Body, pinned: Container[int]) -> None:
         self._facts = facts
         self._func = func
