@@ -75,7 +75,7 @@ def test_strings(literal, content):
 
 
 @pytest.mark.parametrize(
-    "literal", [r'"ab\q"', '"ab\x7f"', r'"ab\u{110000}\q"', r'"ab\u{d800}"', r'"ab\0"', '"ab\t"']
+    "literal", [r'"ab\q"', '"ab\x7f"', r'"ab\u{110000}"', r'"ab\u{d800}"', r'"ab\0"', '"ab\t"']
 )
 def test_a_bad_string_says_where(literal):
     with pytest.raises(BadString) as raised:

@@ -3,8 +3,6 @@
 import re
 from typing import Final
 
-from mypy_extensions import i64
-
 MALFORMED: Final = -1
 OUT_OF_RANGE: Final = -2
 
@@ -17,10 +15,13 @@ _HEX_FLOAT: Final = re.compile(rf"0x({_HEX})(?:\.({_HEX})?)?(?:[pP]([+-]?{_DECIM
 _SIGNIFICANT_DIGITS: Final = 800
 _HUGE: Final = 10**40
 
+_STRING_CONTENT: Final = re.compile(
+    r"(?:[^\\\x00-\x1f\x7f\ud800-\udfff]++|\\[0-9a-fA-F][0-9a-fA-F]"
+    rf"""|\\(?:[tnr"'\\]|u\{{{_HEX}\}}))*+"""
+)
 _CODE_POINT: Final = re.compile(rf"\\u\{{({_HEX})\}}")
-_ESCAPES: Final = {"\\": 0x5C, "t": 0x09, "n": 0x0A, "r": 0x0D, '"': 0x22, "'": 0x27}
-_BACKSLASH: Final = 0x5C
-_LONGEST_LIST: Final = 1 << 16  # of bytes, each of which takes eight in a list
+# The backslash comes first, so that every later one starts an escape.
+_ESCAPES: Final = {"\\": "5c", "t": "09", "n": "0a", "r": "0d", '"': "22", "'": "27"}
 
 
 class BadString(Exception):
@@ -72,55 +73,23 @@ def float_bits(literal: str, bits: int) -> int:
 
 def string_bytes(text: str, start: int, end: int) -> bytes:
     """Returns the bytes of the literal `text[start:end]`, quotes included. Raises BadString."""
+    valid = _STRING_CONTENT.match(text, start + 1, end - 1)
+    assert valid is not None
+    if valid.end() < end - 1:
+        raise BadString(valid.end())
     content = text[start + 1 : end - 1]
-    if "\\" not in content and content.isprintable():
+    if "\\" not in content:
         return content.encode()
-    done = bytearray()
-    recent: list[int] = []  # compiled code appends to a list several times faster
-    at: i64 = 0
-    while at < len(content):
-        code: i64 = ord(content[at])
-        if code == _BACKSLASH:
-            at = _read_escape(content, at, recent, start + 1)
-        elif 0x20 <= code < 0x7F:
-            recent.append(code)
-            at += 1
-        elif code > 0x7F and _is_scalar(code):
-            recent.extend(content[at].encode())
-            at += 1
-        else:
-            raise BadString(start + 1 + at)
-        if len(recent) >= _LONGEST_LIST or at == len(content):
-            done += bytearray(recent)
-            recent.clear()
-    return bytes(done)
-
-
-def _read_escape(content: str, at: i64, into: list[int], offset: int) -> i64:
-    """Adds the bytes of the escape at `at`, and returns its end. `offset` is that of `content`."""
-    if at + 2 < len(content):
-        high, low = _hex_digit(ord(content[at + 1])), _hex_digit(ord(content[at + 2]))
-        if high >= 0 and low >= 0:
-            into.append(high << 4 | low)
-            return at + 3
-    if (byte := _ESCAPES.get(content[at + 1 : at + 2])) is not None:
-        into.append(byte)
-        return at + 2
-    found = _CODE_POINT.match(content, at)
-    if found is None or not _is_scalar(code := _natural(found.group(1), 16)):
-        raise BadString(offset + at)
-    into.extend(chr(code).encode())
-    return found.end()
-
-
-def _hex_digit(code: i64) -> i64:
-    if 0x30 <= code <= 0x39:
-        return code - 0x30
-    return (code | 0x20) - 0x57 if 0x61 <= code | 0x20 <= 0x66 else -1
-
-
-def _is_scalar(code: int) -> bool:
-    return code < 0xD800 or 0xE000 <= code <= 0x10FFFF
+    # A data segment may hold millions of escapes, so they all become `\xNN` for one library call.
+    for letter, digits in _ESCAPES.items():
+        content = content.replace("\\" + letter, "\\" + digits)
+    pieces: list[str] = _CODE_POINT.split(content)
+    for position in range(1, len(pieces), 2):
+        code = _natural(pieces[position], 16)
+        if code > 0x10FFFF or 0xD800 <= code < 0xE000:
+            raise BadString(text.index(f"\\u{{{pieces[position]}}}", start))
+        pieces[position] = "\\" + chr(code).encode().hex("\\")
+    return "".join(pieces).replace("\\", "\\x").encode().decode("unicode_escape").encode("latin-1")
 
 
 def _natural(digits: str, base: int) -> int:
