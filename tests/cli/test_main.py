@@ -36,12 +36,13 @@ def test_serves_without_a_command(arguments):
     ("arguments", "work", "spared"),
     [
         ("check a.wat", "diagnosing", "wat_lsp.views.compile"),
+        ("check a.wasm", "diagnosing", "wat_lsp.text.reader"),
         ("build a.wat", "building", "wat_lsp.views.debug_info"),
         ("build a.wat -o b.wasm", "building", "json"),
     ],
 )
 def test_a_plain_command_imports_only_what_it_needs(put, arguments, work, spared):
-    put("a.wat", "(module (func))")
+    put("a.wat", "(module (func))"), put("a.wasm", b"\0asm\1\0\0\0")
     script = """
 import atexit, sys
 atexit.register(lambda: print(*sys.modules))

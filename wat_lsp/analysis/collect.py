@@ -43,7 +43,3 @@ def explained(diagnostics: list[Diagnostic], imbalance: Diagnostic | None) -> li
     """Returns the cause of a field's errors alone, if it has one that garbles everything."""
     swallowing = [found for found in diagnostics if found.code in SWALLOWING_CODES]
     return swallowing[:1] or ([imbalance] if imbalance else [])
-
-
-def in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    return sorted(diagnostics, key=lambda found: found.span.start)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import contextlib
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from wat_lsp.analysis.balance import is_wrapped
-from wat_lsp.analysis.module_analysis import Analysis
-from wat_lsp.diagnostics.codes import SWALLOWING_CODES
 from wat_lsp.wasm.module import Func, Module, Tag
 from wat_lsp.wasm.spaces import IndexSpace
+
+if TYPE_CHECKING:
+    from wat_lsp.analysis.module_analysis import Analysis
 
 
 class Exporter:
@@ -52,16 +52,3 @@ class LinkedModule(NamedTuple):
     is_certain: bool  # unlike a file that was only found beside, for which the host may stand
     exporter: Exporter | None
     fault: str = ""  # why there is no exporter. If that is empty too, the file is on its way.
-
-
-def has_complete_exports(analysis: Analysis) -> bool:
-    """Returns whether no error can have hidden or changed an export. It reads at most one body."""
-    # A comment that is never closed takes the later fields into the last one.
-    last = analysis.fields[-1]
-    analysis.check_bodies([last])
-    if last.body is not None and any(one.code in SWALLOWING_CODES for one in last.body.diagnostics):
-        return False
-    # Each `(` that is typed in the last body leaves the module without its own `)` for a moment.
-    opening = analysis.fields[1] if is_wrapped(analysis.fields) else None
-    errors = analysis.declaration_errors()
-    return all(error.code == "unclosed-paren" and error.span.origin is opening for error in errors)

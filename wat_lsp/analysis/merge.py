@@ -6,7 +6,7 @@ from typing import Final
 from wat_lsp.analysis.field import Field
 from wat_lsp.diagnostics.edit import Edit, Fix
 from wat_lsp.diagnostics.payloads import Undefined
-from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.diagnostics.record import Diagnostic, in_order
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.text.buffer import Buffer
 from wat_lsp.text.dialects.fields import target_edits
@@ -23,7 +23,7 @@ def merge_by_cause(text: Buffer, found: list[Diagnostic]) -> list[Diagnostic]:
     The result is in the order of the text. No member of `found` is changed.
     """
     groups: dict[Hashable, list[Diagnostic]] = {}
-    for one in sorted(found, key=lambda one: one.span.start):
+    for one in in_order(found):
         groups.setdefault(one if one.cause is None else (one.code, one.cause), []).append(one)
     return [group[0] if group[0].cause is None else _one(text, group) for group in groups.values()]
 

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from typing import Final, cast
 
-from wat_lsp.analysis.balance import foreign_text_error, unbalanced_fields, unclosed_module
-from wat_lsp.analysis.collect import collect, explained, in_order
+from wat_lsp.analysis.balance import (
+    foreign_text_error,
+    is_wrapped,
+    unbalanced_fields,
+    unclosed_module,
+)
+from wat_lsp.analysis.collect import collect, explained
 from wat_lsp.analysis.declare import TYPE_FIELDS, Declarer, module_fields
 from wat_lsp.analysis.dependencies import forget_outdated_bodies
 from wat_lsp.analysis.field import CheckedFunction, Field, Summary
@@ -19,7 +24,8 @@ from wat_lsp.check.features import body_proposals, check_declared_features, decl
 from wat_lsp.check.loosened import still_errors, tags_with_results
 from wat_lsp.check.module import check_declarations
 from wat_lsp.check.options import DEFAULT_OPTIONS, ERRORS_ONLY, CheckOptions
-from wat_lsp.diagnostics.record import ERROR, Diagnostic, Severity
+from wat_lsp.diagnostics.codes import SWALLOWING_CODES
+from wat_lsp.diagnostics.record import ERROR, Diagnostic, Severity, in_order
 from wat_lsp.syntax.tree import KeptTrees, Tree
 from wat_lsp.text.buffer import Buffer
 from wat_lsp.text.references import Reference, use_key
@@ -126,6 +132,22 @@ class Analysis:
     def declaration_errors(self) -> list[Diagnostic]:
         """Returns the errors outside function bodies. Those in a body are `function`'s."""
         return [found for found in self._collect(False) if found.severity == ERROR]
+
+    def has_complete_exports(self) -> bool:
+        """Returns whether no error can have hidden or changed an export. It reads one body."""
+        # A comment that is never closed takes the later fields into the last one.
+        last = self.fields[-1]
+        self.check_bodies([last])
+        if last.body is not None and any(
+            one.code in SWALLOWING_CODES for one in last.body.diagnostics
+        ):
+            return False
+        # Each `(` typed in the last body leaves the module without its own `)` for a moment.
+        opening = self.fields[1] if is_wrapped(self.fields) else None
+        errors = self.declaration_errors()
+        return all(
+            error.code == "unclosed-paren" and error.span.origin is opening for error in errors
+        )
 
     def field_at(self, offset: int) -> Field | None:
         field = self.fields[position_at(self.fields, offset)]

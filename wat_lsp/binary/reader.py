@@ -13,7 +13,7 @@ from wat_lsp.check.context import ModuleFacts
 from wat_lsp.check.engine_limits import body_excesses
 from wat_lsp.check.module import check_declarations, check_function, check_module
 from wat_lsp.check.options import DEFAULT_OPTIONS
-from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.diagnostics.record import Diagnostic, in_order
 from wat_lsp.system.sharing import map_functions
 from wat_lsp.wasm.code import Body, PackedBody
 from wat_lsp.wasm.module import Custom, Func, Module
@@ -45,7 +45,7 @@ def read_module(
         module, errors = Module(), [unreadable.diagnostic]
     for error in errors:
         error.is_in_binary = True
-    return module, sorted(errors, key=lambda error: error.span.start)
+    return module, in_order(errors)
 
 
 def read_declarations(data: bytes) -> tuple[Module, list[Diagnostic]]:

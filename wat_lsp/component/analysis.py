@@ -17,7 +17,7 @@ from wat_lsp.component.own_text import OwnText, TooLarge
 from wat_lsp.component.resolution import ItemMention
 from wat_lsp.component.verdict import Inquiry, Place
 from wat_lsp.diagnostics.codes import SWALLOWING_CODES
-from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.diagnostics.record import Diagnostic, in_order
 from wat_lsp.engine.questions import Portion
 from wat_lsp.repair.diagnosis import Budget
 from wat_lsp.syntax.tree import SKIPPED, Node
@@ -78,7 +78,7 @@ class Component:
         found += self.own_errors
         if self.is_balanced:
             found += self._check_links()
-        return sorted(found, key=lambda one: one.span.start)
+        return in_order(found)
 
     def inquiry(self) -> Inquiry:
         """Returns what to ask Wasmtime about a component in which we find no error."""

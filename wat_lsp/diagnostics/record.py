@@ -166,3 +166,7 @@ class Diagnostic:
         if isinstance(self.payload, Mismatch):
             moved.payload = self.payload._replace(noticed_at=-1)
         return moved
+
+
+def in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return sorted(diagnostics, key=lambda found: found.span.start)

@@ -14,7 +14,7 @@ from wat_lsp.analysis.embedding.source import OuterSource
 from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.check.options import ERRORS_ONLY, CheckOptions
 from wat_lsp.diagnostics.codes import SWALLOWING_CODES, SYNTAX_CODES
-from wat_lsp.diagnostics.record import ERROR, Diagnostic
+from wat_lsp.diagnostics.record import ERROR, Diagnostic, in_order
 from wat_lsp.diagnostics.suggest import near_names
 from wat_lsp.diagnostics.wording import quote
 from wat_lsp.repair.diagnosis import Budget
@@ -124,7 +124,7 @@ class Script:
         return self._source.text
 
     def diagnostics(self) -> list[Diagnostic]:
-        return sorted(self._source.diagnostics, key=lambda found: found.span.start)
+        return in_order(self._source.diagnostics)
 
     def slow_check(self) -> SlowCheck | None:
         """Returns the call that asks Wasmtime about the components in which we find no error."""

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from enum import Enum
 from typing import TYPE_CHECKING, Protocol
 
-from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.check.options import CheckOptions
 from wat_lsp.component.detection import COMPONENT_PREAMBLE, is_component_text
 from wat_lsp.diagnostics.record import Diagnostic
-from wat_lsp.repair.diagnosis import diagnose
 from wat_lsp.text.buffer import Buffer
 
 if TYPE_CHECKING:
+    from wat_lsp.analysis.module_analysis import Analysis
     from wat_lsp.component.analysis import Component
     from wat_lsp.script.links import LinkedFiles
 
@@ -57,22 +56,6 @@ class Contents(Protocol):
         """Returns the check that is too slow for a keystroke, if there is one."""
 
 
-class PlainModule:
-    def __init__(self, text: Buffer, options: CheckOptions) -> None:
-        self._analysis = Analysis(text, options=options)
-        self.analyses = self.valid_analyses = [self._analysis]
-        self.components: list[Component] = []
-
-    def edit(self, text: Buffer, start: int, old_end: int, new_end: int) -> None:
-        self._analysis.edit(text, start, old_end, new_end)
-
-    def diagnostics(self) -> list[Diagnostic]:
-        return diagnose(self._analysis)
-
-    def slow_check(self) -> None:
-        return None
-
-
 def kind_of(content: Buffer | str | bytes, named: Kind = Kind.MODULE) -> Kind:
     """Returns the kind of a text or a binary. `named` is what the file's name says."""
     if isinstance(content, bytes):
@@ -85,8 +68,8 @@ def kind_of(content: Buffer | str | bytes, named: Kind = Kind.MODULE) -> Kind:
 def read_contents(
     text: Buffer, kind: Kind, options: CheckOptions, files: LinkedFiles | None = None
 ) -> Contents:
+    # A command seldom needs more than one of these, and the check of a binary needs none.
     if kind is Kind.SCRIPT:
-        # Imported here because it brings in the binary reader, which `check` seldom needs.
         from wat_lsp.script.analysis import Script
 
         return Script(text, options, files)
@@ -94,4 +77,6 @@ def read_contents(
         from wat_lsp.component.file import ComponentFile
 
         return ComponentFile(text, options)
+    from wat_lsp.workspace.plain_module import PlainModule
+
     return PlainModule(text, options)

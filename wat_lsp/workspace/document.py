@@ -8,12 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
-from wat_lsp.analysis.collect import in_order
-from wat_lsp.analysis.exporter import Exporter, LinkedModule, has_complete_exports
-from wat_lsp.analysis.field import Field
-from wat_lsp.analysis.module_analysis import Analysis
+from wat_lsp.analysis.exporter import Exporter, LinkedModule
 from wat_lsp.check.options import DEFAULT_OPTIONS, ERRORS_ONLY, CheckOptions
-from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.diagnostics.record import Diagnostic, in_order
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.wasm.limits import MAX_FILE_SIZE
 from wat_lsp.workspace.contents import Contents, Kind, SlowCheck, kind_of, read_contents
@@ -22,6 +19,8 @@ from wat_lsp.workspace.links import Files, Links, tested_paths
 from wat_lsp.workspace.settings import SettingsFile
 
 if TYPE_CHECKING:
+    from wat_lsp.analysis.field import Field
+    from wat_lsp.analysis.module_analysis import Analysis
     from wat_lsp.component.analysis import Component
     from wat_lsp.component.core_module import WrittenModule
     from wat_lsp.script.analysis import Script
@@ -177,7 +176,7 @@ class Document:
         analysis, known = self.only_module(), self._exporter
         if analysis is None or self.path is None:
             return None
-        is_complete = has_complete_exports(analysis)
+        is_complete = analysis.has_complete_exports()
         if known is None or (known.module, known.is_complete) != (analysis.module, is_complete):
             self._exporter = Exporter(absolute(self.path), analysis.module, is_complete, analysis)
             self._exporter.is_module = is_module(self.lines.buffer)

@@ -6,14 +6,16 @@ import contextlib
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Final, Protocol
+from typing import TYPE_CHECKING, Final, Protocol
 
 from wat_lsp.analysis.exporter import Exporter, LinkedModule
-from wat_lsp.analysis.module_analysis import Analysis
 from wat_lsp.diagnostics.record import Diagnostic
 from wat_lsp.diagnostics.suggest import near_names
 from wat_lsp.wasm.module import Module
 from wat_lsp.workspace.imports import ModuleFile, absolute, module_file
+
+if TYPE_CHECKING:
+    from wat_lsp.analysis.module_analysis import Analysis
 
 # What is at a path: a module, or else words that say why not and quote nothing of the file.
 Found = Exporter | str
@@ -115,7 +117,7 @@ class Links:
                 from wat_lsp.analysis.linking import check_imports  # most modules link to no file
 
                 found = check_imports(importer, linked)
-            if isinstance(importer, Analysis):
+            if not isinstance(importer, Module):
                 found += self._misspellings(
                     importer, [name for name in names if name not in linked]
                 )

@@ -21,10 +21,10 @@ from wat_lsp.cli.shared.console import (
     write_error,
 )
 from wat_lsp.cli.shared.inputs import STDIN, InputFile, find_inputs
-from wat_lsp.cli.shared.parallel import check_bodies_in_parallel, map_over_files
+from wat_lsp.cli.shared.parallel import map_over_files
 from wat_lsp.cli.shared.report import json_array, most_severe, render
 from wat_lsp.diagnostics.limit import SEVERITIES
-from wat_lsp.diagnostics.record import ERROR, HINT, Diagnostic, Severity
+from wat_lsp.diagnostics.record import ERROR, HINT, Diagnostic, Severity, in_order
 from wat_lsp.diagnostics.wording import count
 from wat_lsp.workspace.contents import Kind
 from wat_lsp.workspace.document import Document
@@ -133,12 +133,14 @@ def _with_fixes(
 
 
 def _diagnose(document: Document, job: _Job) -> list[Diagnostic]:
+    from wat_lsp.cli.shared.bodies import check_bodies_in_parallel  # which a binary does not need
+
     for analysis in document.analyses() if job.is_alone else []:
         check_bodies_in_parallel(analysis)
     found, slow_check = document.diagnostics(), document.slow_check()
     if slow_check is None:
         return found
-    return sorted([*found, *slow_check()], key=lambda one: one.span.start)
+    return in_order([*found, *slow_check()])
 
 
 def _diagnose_binary(workspace: Workspace, source: InputFile, job: _Job) -> list[Diagnostic]:

@@ -6,7 +6,7 @@ from wat_lsp.cli.shared.console import printable
 from wat_lsp.cli.shared.elsewhere import Elsewhere
 from wat_lsp.diagnostics.edit import Edit
 from wat_lsp.diagnostics.limit import cut_to_limit
-from wat_lsp.diagnostics.record import ERROR, HINT, WARNING, Diagnostic, Related
+from wat_lsp.diagnostics.record import ERROR, HINT, WARNING, Diagnostic, Related, in_order
 from wat_lsp.text.lines import LineIndex
 from wat_lsp.wasm.source import Span
 
@@ -40,7 +40,7 @@ def json_array(members: list[str]) -> str:
 def most_severe(diagnostics: list[Diagnostic], limit: int) -> list[Diagnostic]:
     """Returns at most `limit` diagnostics, in the order of the file."""
     shown, _ = cut_to_limit(diagnostics, limit)
-    return sorted(shown, key=lambda one: one.span.start)
+    return in_order(shown)
 
 
 def _record(name: str, lines: LineIndex | None, diagnostic: Diagnostic) -> dict[str, str | int]:

@@ -26,7 +26,7 @@ from wat_lsp.cli.shared.inputs import STDIN, InputFile, find_inputs
 from wat_lsp.cli.shared.loading import options_for
 from wat_lsp.cli.shared.report import json_array, render
 from wat_lsp.cli.shared.run_options import preloaded
-from wat_lsp.diagnostics.record import Diagnostic
+from wat_lsp.diagnostics.record import Diagnostic, in_order
 from wat_lsp.diagnostics.wording import count
 from wat_lsp.run.records import CallFrame, NamedSource, Output
 from wat_lsp.run.scripts.records import IN_SCRIPT, Report, ScriptJob, Tally
@@ -171,7 +171,7 @@ class _Run:
                         )
                 if result.frames and self._format in ("concise", "github"):  # no related places
                     failure.summary += f", at {place(result.frames[0])}"
-        self._print(script, sorted(found, key=lambda one: one.span.start))
+        self._print(script, in_order(found))
         for note in report.notes:
             complain(f"{script.name}: {note}")
         if self._coverage:
