@@ -18,6 +18,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -78,7 +79,7 @@ def main():
         names = arguments.only
         if arguments.targets:
             names = BINARY_TARGETS if is_binary(path) else TEXT_TARGETS
-        rows = [measure_row(name, path, arguments) for name in names if applies(name, path)]
+        rows = [measure_apart(name, path, arguments) for name in names if applies(name, path)]
         print_table(f"{path.name}, {path.stat().st_size:,} bytes", heading, rows)
 
 
@@ -90,6 +91,12 @@ def applies(name, path):
     if name == "view: print":
         return is_binary(path)
     return not is_binary(path) or not (name == "fmt" or name in VIEWS)
+
+
+def measure_apart(name, path, arguments):
+    """Measures a row in a new process, since a child's peak memory starts at its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(measure_row, name, path, arguments).result()
 
 
 def measure_row(name, path, arguments):
