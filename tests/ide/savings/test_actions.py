@@ -11,7 +11,7 @@ from tests.support.markers import read_markers
 from wat_lsp.ide.actions import code_actions
 from wat_lsp.ide.savings import function
 from wat_lsp.ide.savings.actions import TAKE_ALL
-from wat_lsp.optimizer.rewrites import bench
+from wat_lsp.optimizer.rewrites import bench, rounds
 from wat_lsp.optimizer.rewrites.find import Finder
 from wat_lsp.syntax.edits import apply_edits
 from wat_lsp.syntax.style import Style
@@ -314,6 +314,15 @@ def test_every_saving_of_a_long_function_reads_its_text_again_only_once(monkeypa
     filler = "(call $take (local.get $x))\n  " * 300
     draft = drafts_of(AROUND.format(chain.format(filler)))[-1]
     assert "local.set" not in draft.taking_everything().text and len(read) == 1
+
+
+def test_a_round_takes_the_outer_saving_that_includes_the_inner_ones(monkeypatch):
+    checks, check = [], rounds.check_function
+    monkeypatch.setattr(rounds, "check_function", lambda *args: checks.append(1) or check(*args))
+    total = "(i32.add " * 100 + "(local.get $x)" + " (i32.const 1))" * 100
+    draft = drafts_of(AROUND.format(f"(call $take {total})"))[-1]
+    assert "(i32.add (local.get $x) (i32.const 100))" in draft.taking_everything().text
+    assert len(checks) < 10
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Takes a function's rewrites in rounds until none is left, and says what they come to."""
 
+from bisect import bisect_right
 from collections.abc import Container
 from itertools import pairwise
 
@@ -43,11 +44,7 @@ class _Rounds:
     def take_some(self) -> bool:
         """Takes the rewrites of one round. Returns whether there were any."""
         finder = Finder(self._facts.module, self._func, self._body)
-        found = finder.next_round(self._rule, self._is_allowed, self._settled)
-        apart: list[Rewrite] = []
-        for rewrite in sorted(found, key=lambda one: one.replaced.stop):
-            if not apart or apart[-1].replaced.stop <= rewrite.replaced.start:
-                apart.append(rewrite)
+        apart = _best_apart(finder.next_round(self._rule, self._is_allowed, self._settled))
         # Together they may take away every write that validation wants of a non-null local.
         if apart and not self._take(apart) and not self._take(apart[:1]):
             self._refused.add((apart[0].rule, self._body.instrs[apart[0].site]))
@@ -88,3 +85,21 @@ class _Rounds:
             return False
         self._body, self._rule = body, rewrites[0].rule
         return True
+
+
+def _best_apart(found: list[Rewrite]) -> list[Rewrite]:
+    """Returns, in order, the rewrites that save the most together without overlapping."""
+    found = sorted(found, key=lambda one: one.replaced.stop)
+    stops = [one.replaced.stop for one in found]
+    before = [bisect_right(stops, one.replaced.start) for one in found]  # how many end before each
+    best = [0]  # by the count of those to choose from
+    for rewrite, count in zip(found, before, strict=True):
+        best.append(max(best[-1], best[count] + rewrite.saved))
+    chosen: list[Rewrite] = []
+    count = len(found)
+    while count:
+        count -= 1
+        if best[count + 1] > best[count]:
+            chosen.append(found[count])
+            count = before[count]
+    return chosen[::-1]
