@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from io import FileIO
@@ -49,7 +50,8 @@ def _open_tickets(jobs: int) -> FileIO:
     Only one process can read each, so none has to wait for another to hand out the work.
     """
     reading, writing = os.pipe()
-    os.set_blocking(reading, False)
+    if sys.platform != "win32":  # which never forks
+        os.set_blocking(reading, False)
     numbers = range(min(jobs, _MOST_TICKETS))
     with FileIO(writing, "w") as pipe:
         pipe.write(b"".join([number.to_bytes(_TICKET_SIZE) for number in numbers]))
