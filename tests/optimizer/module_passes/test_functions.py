@@ -77,6 +77,35 @@ def test_equal_functions_are_merged():
     assert result.fates == {2: Removal(Fate.MERGED, "it is the same as $a")}
 
 
+@pytest.mark.parametrize(
+    ("kind", "operator", "left", "right", "merges"),
+    [
+        ("i32", "add", "(local.get 0)", "(i32.clz (local.get 1))", True),
+        ("i64", "xor", "(local.get 0)", "(i64.load (i32.const 8))", True),
+        ("i32", "sub", "(local.get 0)", "(local.get 1)", False),
+        ("f32", "add", "(local.get 0)", "(local.get 1)", False),
+        ("i32", "add", "(call $next)", "(i32.load (i32.const 8))", False),
+        (
+            "i32",
+            "add",
+            "(i32.div_u (local.get 0) (local.get 1))",
+            "(i32.load (local.get 1))",
+            False,
+        ),
+    ],
+)
+def test_functions_that_differ_in_the_order_of_operands(kind, operator, left, right, merges):
+    func = f'(func (export "{{}}") (param {kind} {kind}) (result {kind}) ({kind}.{operator} {{}}))'
+    result = optimize(
+        build(
+            '(import "host" "next" (func $next (result i32))) (memory (export "memory") 1)'
+            + func.format("a", left + right)
+            + func.format("b", right + left)
+        )
+    )
+    assert (result.new_index[2] == -1) == merges and not result.notices
+
+
 def test_a_call_without_effects_is_dropped_but_not_one_that_may_never_end():
     square = '(func $f (export "f") (param i32) (result i32) (i32.mul (local.get 0) (local.get 0)))'
     caller = '(func (export "main") (param i32) (drop (call $f (local.get 0))))'

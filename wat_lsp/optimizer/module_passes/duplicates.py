@@ -4,12 +4,15 @@ from functools import partial
 from typing import Final
 
 from wat_lsp.optimizer.code import Code
+from wat_lsp.optimizer.effects import commute
 from wat_lsp.optimizer.fates import Fate, Removal
+from wat_lsp.optimizer.node import CodeNode
 from wat_lsp.optimizer.program import Calls, Program, constant_expressions
+from wat_lsp.optimizer.tree import build_tree, discard, flatten
 from wat_lsp.wasm.instructions import Imm
 from wat_lsp.wasm.ops import CALL, LOCAL_GET, REF_FUNC
 from wat_lsp.wasm.spaces import Space
-from wat_lsp.wasm.types import DefType
+from wat_lsp.wasm.types import I32, I64, DefType
 
 MERGED: Final = "equal functions merged"
 # Merging can make callers equal in turn, but seldom for more than a step or two.
@@ -41,14 +44,44 @@ def _merge(program: Program, survivors: dict[int, int]) -> None:
 
 
 def _find_equal(program: Program) -> dict[int, int]:
-    firsts: dict[tuple[int, bytes], int] = {}
-    survivors: dict[int, int] = {}
+    # Exchanging operands keeps the count and the sum of the bytes.
+    groups: dict[tuple[int, int, int], list[int]] = {}
     for index, code in program.functions.items():
         identity = _type_identity(program.module.funcs[index].type)
-        first = firsts.setdefault((identity, code.written.data), index)
-        if first != index:
-            survivors[index] = first
+        data = code.written.data
+        groups.setdefault((identity, len(data), sum(data)), []).append(index)
+    survivors: dict[int, int] = {}
+    for group in groups.values():
+        forms = {index: program.functions[index].written.data for index in group}
+        if program.context.is_thorough and len(set(forms.values())) > 1:
+            forms = program.survey(group, partial(_with_operands_in_order, program))
+        firsts: dict[bytes, int] = {}
+        for index, form in forms.items():
+            if firsts.setdefault(form, index) != index:
+                survivors[index] = firsts[form]
     return survivors
+
+
+def _with_operands_in_order(program: Program, index: int) -> bytes:
+    """Returns a function's code in a form that is the same for `a + b` and `b + a`.
+
+    It is only for comparing, since the order that the passes left is the shorter on the whole.
+    """
+    if index in program.kept:
+        return program.functions[index].written.data
+    function = program.read(index)
+    tree = build_tree(program.context, function)
+    digests: dict[CodeNode, int] = {}
+    for node in tree.nodes:
+        kids = [digests.get(kid, 0) for kid in node.kids]
+        # The order of floats may choose between two NaNs.
+        is_symmetric = node.op.commutative and node.kids[0].type in (I32, I64)
+        if is_symmetric and kids[1] < kids[0] and commute(node.kids[0], node.kids[1]):
+            node.kids, kids = node.kids[::-1], kids[::-1]
+        digests[node] = hash((node.op.number, node.index, node.value, *kids))
+    function.code = flatten(tree)
+    discard(tree)
+    return program.pack(function).written.data
 
 
 def _find_forwarders(program: Program) -> dict[int, int]:
