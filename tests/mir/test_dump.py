@@ -1,3 +1,4 @@
+import gc
 import re
 
 import pytest
@@ -6,6 +7,7 @@ from tests.mir.dumps import lines_of, listing_of
 from tests.support.modules import build
 from tests.support.outside import PROJECT
 from wat_lsp.mir.dump import dump_function
+from wat_lsp.mir.graph import MirNode
 from wat_lsp.wasm.instructions import OPS, Imm
 
 CLAMP = (PROJECT / "tests/cases/clamp.wat").read_text()
@@ -210,3 +212,17 @@ def test_deep_nesting(opening, closing):
     for optimize in (False, True):
         lines = dump_function(module, 1, module.funcs[1].body, optimize, explain=True).lines
         assert sum(line.startswith("  Block") for line in lines) >= depth
+
+
+def test_a_dump_leaves_no_nodes_to_the_collector():
+    def count_nodes():
+        return sum(isinstance(one, MirNode) for one in gc.get_objects())
+
+    loop = "(loop (br_if 0 (local.tee 0 (i32.add (local.get 0) (i32.const 1)))))"
+    gc.disable()
+    try:
+        before = count_nodes()
+        assert "phi" in listing_of(f"(func (param i32) {loop})").text()
+        assert count_nodes() == before
+    finally:
+        gc.enable()

@@ -66,6 +66,7 @@ def graph_functions(
         listing.add(f'  label="func {_escape(func.spell(index))}";', func.span)
         counts = _block_counts(graph, func.span.origin.offset, options.counts or {})
         _Drawing(graph, body, prefix, options, counts, listing).draw()
+        graph.discard()
         if prefix:
             listing.add("}", func.span)
     listing.add("}")

@@ -27,6 +27,7 @@ def dump_function(
     listing.add(f";; {heading(module, index)}", module.funcs[index].span)
     graph = make_graph(module, index, body, optimize, UNLIMITED, skipped)
     listing.extend(dump_blocks(graph, body, explain, "  "))
+    graph.discard()
     return listing
 
 

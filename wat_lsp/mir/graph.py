@@ -155,3 +155,11 @@ class Graph:
         self.blocks = blocks
         for index, block in enumerate(blocks):
             block.index = index
+
+    def discard(self) -> None:
+        """Breaks its circles, so that its nodes are freed without the collector."""
+        for block in self.blocks:
+            block.predecessors.clear()
+            block.branch = _NO_BRANCH
+            for phi in block.phis:
+                phi.operands.clear()

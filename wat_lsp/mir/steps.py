@@ -20,7 +20,9 @@ def dump_steps(
     optimize_graph(
         graph, skipped, lambda name: steps.append((name, numbers.dump(graph, body, explain)))
     )
-    return [*steps, ("renumber", dump_blocks(graph, body, explain, "  "))]
+    steps.append(("renumber", dump_blocks(graph, body, explain, "  ")))
+    graph.discard()
+    return steps
 
 
 class _StableNumbers:
