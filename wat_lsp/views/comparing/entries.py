@@ -1,8 +1,10 @@
 """A module's items as lines in which every name and index is a symbol that can be matched."""
 
 import re
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from hashlib import sha256
 from sys import intern
 from typing import Final, NamedTuple
 
@@ -40,17 +42,30 @@ def substitute(text: str, spell: Callable[[str], str]) -> str:
 class Gist(NamedTuple):
     """All that is needed to pair some lines, and to tell whether they differ."""
 
-    text: str  # without indentation
-    shape: str  # the text, with no more of each symbol than its kind
+    head: str  # the first line
+    digest: bytes  # of the shape
     symbols: list[str]
+    compressed: bytes  # since a module's text is many times its binary, and little of it differs
+
+    def text(self) -> str:
+        """Returns the lines without indentation."""
+        return zlib.decompress(self.compressed).decode()
 
 
 def gist_of(lines: list[str]) -> Gist:
     text = "\n".join([line.lstrip() for line in lines])
+    shape, symbols = take_apart(text)
+    digest = sha256(shape.encode()).digest()
+    compressed = zlib.compress(text.encode(), zlib.Z_BEST_SPEED)
+    return Gist(text.partition("\n")[0], digest, symbols, compressed)
+
+
+def take_apart(text: str) -> tuple[str, list[str]]:
+    """Returns a text's *shape*, which has no more of each symbol than its kind, and its symbols."""
     parts = _SYMBOL.split(text)  # what lies between, then a string or else a symbol
     symbols = parts[2::3]
     parts[2::3] = [symbol and kind_of_symbol(symbol) for symbol in symbols]
-    return Gist(text, "".join(filter(None, parts)), [intern(one) for one in symbols if one])
+    return "".join(filter(None, parts)), [intern(one) for one in symbols if one]
 
 
 class Shown(NamedTuple):

@@ -8,7 +8,15 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Final
 
-from wat_lsp.views.comparing.entries import Entry, Gist, Side, is_local, kind_of_symbol, symbols_in
+from wat_lsp.views.comparing.entries import (
+    Entry,
+    Gist,
+    Side,
+    is_local,
+    kind_of_symbol,
+    symbols_in,
+    take_apart,
+)
 from wat_lsp.views.unified import equal_runs
 
 _KEYS: Final = ("import", "name", "export", "stem")
@@ -36,7 +44,7 @@ def pair_locals(old: Entry, new: Entry) -> Pairing:
     """Pairs the locals, labels and values of two functions that most often stand side by side."""
     pairing = Pairing()
     # A parameter is known by its position, whatever is done with it.
-    heads = [filter(is_local, symbols_in(one.gist.text.partition("\n")[0])) for one in (old, new)]
+    heads = [filter(is_local, symbols_in(one.gist.head)) for one in (old, new)]
     for before, after in zip(*heads, strict=False):
         pairing.add(before, after)
     for (before, after), _ in Counter(_side_by_side(old.gist, new.gist)).most_common():
@@ -47,11 +55,13 @@ def pair_locals(old: Entry, new: Entry) -> Pairing:
 
 def _side_by_side(old: Gist, new: Gist) -> Iterator[tuple[str, str]]:
     """Yields the symbols that stand in the same place of two lines of one shape."""
-    if old.shape == new.shape:
+    if old.digest == new.digest:
         yield from zip(old.symbols, new.symbols, strict=True)
         return
-    old_lines, new_lines = old.text.split("\n"), new.text.split("\n")
-    for old_start, new_start, size in equal_runs(old.shape.split("\n"), new.shape.split("\n")):
+    texts = old.text(), new.text()
+    old_lines, new_lines = (text.split("\n") for text in texts)
+    old_shapes, new_shapes = (take_apart(text)[0].split("\n") for text in texts)
+    for old_start, new_start, size in equal_runs(old_shapes, new_shapes):
         before = symbols_in("\n".join(old_lines[old_start : old_start + size]))
         after = symbols_in("\n".join(new_lines[new_start : new_start + size]))
         yield from zip(before, after, strict=True)
@@ -61,7 +71,7 @@ def _likeness(entry: Entry) -> list[str]:
     """Returns what a nameless entry has in common with its changed self: a function's signature."""
     if entry.keys:
         return []
-    return [entry.gist.shape.partition("\n")[0] if entry.symbol.startswith("func.") else ""]
+    return [take_apart(entry.gist.head)[0] if entry.symbol.startswith("func.") else ""]
 
 
 class _Matcher:
@@ -73,9 +83,9 @@ class _Matcher:
     def run(self) -> Pairing:
         for sort in _KEYS:
             self._pair_by(lambda entry, sort=sort: [key for key in entry.keys if key[0] == sort])
-        self._pair_by(lambda entry: [entry.gist.shape], only_unique=True)
+        self._pair_by(lambda entry: [entry.gist.digest], only_unique=True)
         self._follow_uses()
-        self._pair_by(lambda entry: [entry.gist.shape], follow=True)
+        self._pair_by(lambda entry: [entry.gist.digest], follow=True)
         # What is left has changed, and nothing that is paired uses it in the same place.
         self._pair_by(_likeness, follow=True)
         return self._pairing

@@ -1,10 +1,12 @@
 """A unified diff for each item that differs, under its name."""
 
-from functools import cached_property
+from functools import cache
+from typing import NamedTuple
 
+from wat_lsp.system.sharing import map_by_size
 from wat_lsp.views.comparing.entries import Entry, Shown, Side, gist_of, is_local, substitute
 from wat_lsp.views.comparing.matching import Pairing, pair_entries, pair_locals
-from wat_lsp.views.unified import add_diff, equal_runs
+from wat_lsp.views.unified import Run, add_diff, equal_runs
 from wat_lsp.wasm.listing import Listing
 
 
@@ -24,32 +26,53 @@ def report(old: Side, new: Side, only: tuple[int | None, int | None] | None = No
         pairs = [
             pair for pair in pairs if (one := pair[side]) and one.symbol == f"func.{only[side]}"
         ]
+    whole = [(before or _ABSENT, after or _ABSENT) for before, after in pairs]
+    sizes = {at: len(after.gist.compressed) for at, (_, after) in enumerate(whole)}
     out = Listing()
-    for before, after in pairs:
-        _Comparison(old, new, pairing, before, after).add_to(out)
+    for at, alignment in map_by_size(sizes, lambda at: _align(pairing, *whole[at])):
+        if alignment is not None:
+            _Difference(old, new, pairing, *whole[at], alignment).add_to(out)
     return out
 
 
 _ABSENT = Entry("", "", gist_of([]), lambda: Shown(Listing(), {}))
 
 
-class _Comparison:
+class _Alignment(NamedTuple):
+    locals: Pairing
+    runs: list[Run]
+
+
+def _align(items: Pairing, before: Entry, after: Entry) -> _Alignment | None:
+    """Finds what two entries have in common. Returns None if that is everything."""
+    locals = Pairing() if _ABSENT in (before, after) else pair_locals(before, after)
+
+    @cache
+    def as_in_new(symbol: str) -> str:
+        return (locals if is_local(symbol) else items).new_of.get(symbol) or f"old.{symbol}"
+
+    old, new = before.gist, after.gist
+    if old.digest == new.digest and list(map(as_in_new, old.symbols)) == new.symbols:
+        return None
+    old_lines = substitute(old.text(), lambda one: f"$@{as_in_new(one)}").splitlines()
+    return _Alignment(locals, equal_runs(old_lines, new.text().splitlines()))
+
+
+class _Difference:
     def __init__(
-        self, old: Side, new: Side, items: Pairing, before: Entry | None, after: Entry | None
+        self, old: Side, new: Side, items: Pairing, before: Entry, after: Entry, found: _Alignment
     ) -> None:
         self._old, self._new, self._items = old, new, items
-        self._before, self._after = before or _ABSENT, after or _ABSENT
-        self._locals = pair_locals(before, after) if before and after else Pairing()
+        self._before, self._after = before, after
+        self._locals, self._runs = found
+        self._old_shown, self._new_shown = before.show(), after.show()
 
     def add_to(self, out: Listing) -> None:
-        before, after = self._before, self._after
-        if self._is_same():
-            return
-        old_keys = substitute(before.gist.text, lambda one: f"$@{self._key(one)}").splitlines()
-        runs = equal_runs(old_keys, after.gist.text.splitlines())
+        before, after, runs = self._before, self._after, self._runs
+        old_name, new_name = cache(self._old_name), cache(self._new_name)
         old, new = Listing(), Listing()
-        old.lines = [substitute(line, self._old_name) for line in self._old_shown.code.lines]
-        new.lines = [substitute(line, self._new_name) for line in self._new_shown.code.lines]
+        old.lines = [substitute(line, old_name) for line in self._old_shown.code.lines]
+        new.lines = [substitute(line, new_name) for line in self._new_shown.code.lines]
         new.spans = self._new_shown.code.spans
         # A removed line leads to what stands in its place.
         for old_start, new_start, size in runs:
@@ -67,25 +90,6 @@ class _Comparison:
             out.add("")
         out.add(f";; {title}", new.spans[0] if new.spans else None)
         add_diff(out, old, new, runs)
-
-    def _is_same(self) -> bool:
-        before, after = self._before.gist, self._after.gist
-        return before.shape == after.shape and all(
-            self._key(old) == new
-            for old, new in set(zip(before.symbols, after.symbols, strict=True))
-        )
-
-    @cached_property
-    def _old_shown(self) -> Shown:
-        return self._before.show()
-
-    @cached_property
-    def _new_shown(self) -> Shown:
-        return self._after.show()
-
-    def _key(self, symbol: str) -> str:
-        """Returns an old symbol as the new module has it."""
-        return self._pairing(symbol).new_of.get(symbol) or f"old.{symbol}"
 
     def _pairing(self, symbol: str) -> Pairing:
         return self._locals if is_local(symbol) else self._items
