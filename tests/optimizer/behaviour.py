@@ -12,6 +12,7 @@ from tests.optimizer.programs import random_program
 from tests.optimizer.reference_programs import reference_program
 from tests.optimizer.stack_programs import stack_program
 from tests.optimizer.support import optimize_binary
+from tests.optimizer.twin_programs import twin_program
 from tests.optimizer.variations import with_aliases, with_echoes
 from tests.support.modules import smith
 from wat_lsp.binary.reader import read_module
@@ -54,6 +55,7 @@ GENERATORS = {
     "references": _assembled(reference_program),
     "objects": _assembled(object_program),
     "fields": _assembled(field_program),
+    "twins": _assembled(twin_program),
     "aliases": _assembled(lambda seed: with_aliases(random_program(seed), seed)),
     "echoes": _assembled(lambda seed: with_echoes(random_program(seed), seed)),
     "alias-echoes": _assembled(

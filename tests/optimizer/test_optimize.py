@@ -41,7 +41,17 @@ def test_programs_with_references_behave_the_same(first):
 
 
 @pytest.mark.parametrize(
-    "kind", ["objects", "fields", "idioms", "stacks", "aliases", "alias-echoes", "reference-echoes"]
+    "kind",
+    [
+        "objects",
+        "fields",
+        "idioms",
+        "stacks",
+        "twins",
+        "aliases",
+        "alias-echoes",
+        "reference-echoes",
+    ],
 )
 def test_varied_programs_behave_the_same(kind):
     assert sum(assert_same_behaviour(GENERATORS[kind](seed)) for seed in range(8)) > 0
