@@ -69,6 +69,7 @@ def _describe_mir(module: Module, index: int, body: Body) -> str:
     except OverBudget:
         return "Its MIR is too large to build for a hover: open its view."
     lines = dump_blocks(graph, body).lines
+    graph.discard()
     # Every function starts with its parameters, which would fill the excerpt.
     first = 1 + sum(1 for _ in takewhile(lambda line: "wasmparameter" in line, lines[1:]))
     return _excerpt("MIR", lines, first, "wat-mir")

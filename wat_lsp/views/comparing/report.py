@@ -16,22 +16,19 @@ def report(old: Side, new: Side, only: tuple[int | None, int | None] | None = No
     Every line that has a source leads into the new module.
     """
     pairing = pair_entries(old, new)
-    pairs: list[tuple[Entry | None, Entry | None]] = [
-        (old.entries.get(pairing.old_of.get(symbol, "")), entry)
+    pairs = [
+        (old.entries.get(pairing.old_of.get(symbol, ""), _ABSENT), entry)
         for symbol, entry in new.entries.items()
     ]
-    pairs += [(one, None) for symbol, one in old.entries.items() if symbol not in pairing.new_of]
+    pairs += [(one, _ABSENT) for symbol, one in old.entries.items() if symbol not in pairing.new_of]
     if only is not None:
         side = 1 if only[1] is not None else 0
-        pairs = [
-            pair for pair in pairs if (one := pair[side]) and one.symbol == f"func.{only[side]}"
-        ]
-    whole = [(before or _ABSENT, after or _ABSENT) for before, after in pairs]
-    sizes = {at: len(after.gist.compressed) for at, (_, after) in enumerate(whole)}
+        pairs = [pair for pair in pairs if pair[side].symbol == f"func.{only[side]}"]
+    sizes = {at: len(after.gist.compressed) for at, (_, after) in enumerate(pairs)}
     out = Listing()
-    for at, alignment in map_by_size(sizes, lambda at: _align(pairing, *whole[at])):
+    for at, alignment in map_by_size(sizes, lambda at: _align(pairing, *pairs[at])):
         if alignment is not None:
-            _Difference(old, new, pairing, *whole[at], alignment).add_to(out)
+            _Difference(old, new, pairing, *pairs[at], alignment).add_to(out)
     return out
 
 
