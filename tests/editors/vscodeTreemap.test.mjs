@@ -50,10 +50,10 @@ describe("VS Code's treemap", () => {
     await tile(/^lib,/).press("Enter");
     await shows(text("#path"), /lib$/);
     await shows(text("#facts"), /^\$lib.large: 34 bytes, .*; retains 42$/);
-    await code.page.keyboard.press("Escape");
+    await code.press("Escape");
     await shows(text("#path"), /code$/);
     await shows(text("#facts"), /^lib: 42 bytes/);
-    await code.page.keyboard.press("ArrowDown");
+    await code.press("ArrowDown");
     await shows(text("#facts"), /^\$lib.large/);
     await code.press("Enter");
     await code.hasJumpedTo(/Ln 3, Col 9\b/);

@@ -30,7 +30,8 @@ export function endsInOfferedWord(line) {
 }
 
 /** Types in VS Code faster than any typist: no key waits for the one before it to be handled. */
-export function burst(code, text) {
+export async function burst(code, text) {
+  await code.readyForKeys();
   const { keyboard } = code.page;
   return Promise.all([...text].map((key) => keyboard.press(key)));
 }

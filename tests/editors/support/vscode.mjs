@@ -249,7 +249,18 @@ export class VSCode {
   }
 
   async press(...keys) {
-    for (const key of keys) await this.page.keyboard.press(key);
+    for (const key of keys) {
+      await this.readyForKeys();
+      await this.page.keyboard.press(key);
+    }
+  }
+
+  /**
+   * Waits until VS Code knows where the focus is. It notes a lost focus on a timer, which a key can
+   * overtake: an Enter then goes to the palette that has just closed, and does nothing.
+   */
+  readyForKeys() {
+    return this.#afterTimers(0);
   }
 
   group(index) {
@@ -404,12 +415,16 @@ export class VSCode {
 
   /** Presses Ctrl+. after the light bulb's own request, which would otherwise cancel this one. */
   async #askForActions() {
-    // A timer of the page's fires after the bulb's, however slow the machine is.
-    await this.page.evaluate(
-      (delay) => new Promise((resume) => setTimeout(resume, delay)),
-      LIGHT_BULB_DELAY_MS + 1,
-    );
+    await this.#afterTimers(LIGHT_BULB_DELAY_MS + 1);
     await this.press("Control+.");
+  }
+
+  /** Waits for the page's timers that are due within `delayMs`, however slow the machine is. */
+  #afterTimers(delayMs) {
+    return this.page.evaluate(
+      (delay) => new Promise((resume) => setTimeout(resume, delay)),
+      delayMs,
+    );
   }
 
   #endServer = () => {
