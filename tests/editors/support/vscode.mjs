@@ -34,6 +34,8 @@ const CALM_SETTINGS = {
 
 /** How long after a change of the cursor or the problems VS Code asks for its light bulb. */
 const LIGHT_BULB_DELAY_MS = 250;
+/** How long after an edit it may still ask for inlay hints. */
+const HINTS_DELAY_MS = 1500;
 
 /** Settings that put the extension in the browser's own extension host. */
 export const IN_BROWSER = { "remote.extensionKind": { "wat-lsp.wat-lsp": ["web"] } };
@@ -261,6 +263,11 @@ export class VSCode {
    */
   readyForKeys() {
     return this.#afterTimers(0);
+  }
+
+  /** Waits until VS Code has made the requests for inlay hints that the last edit calls for. */
+  hasAskedForHints() {
+    return this.#afterTimers(HINTS_DELAY_MS);
   }
 
   group(index) {
