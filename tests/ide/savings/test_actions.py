@@ -93,6 +93,11 @@ CASES = [
         "(call $take (i32.const 0x12))",
     ),
     (
+        "Save 3 bytes: replace `i32.const 1 i32.const 2 i32.add` with `i32.const 3`",
+        "(call $take (i32.add (i32.const 1) (‸i32.add (i32.const 2) (local.get $x))))",
+        "(call $take (i32.add (local.get $x) (i32.const 3)))",
+    ),
+    (
         "Save 3 bytes: remove the needless `i32.const 0 i32.ne`",
         "(loop $again (br_if $again (‸i32.ne (call $give) (i32.const 0))))",
         "(loop $again (br_if $again (call $give)))",

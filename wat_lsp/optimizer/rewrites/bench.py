@@ -105,13 +105,10 @@ class Bench:
         is_shorter = function_size(function) < self._size
         is_valid = not (self.is_whole and find_unproven(function))
         rewrite = self._difference(rule, site) if is_shorter and is_valid else None
-        self.reset()
-        return rewrite
-
-    def reset(self) -> None:
         if self._tree is not None:
             discard(self._tree)
         self.function, self._tree = self._lift(), None
+        return rewrite
 
     def _difference(self, rule: Rule, site: int) -> Rewrite | None:
         code, instrs = self.function.code, lower(self.function).instrs

@@ -251,17 +251,17 @@ class _Stretch:
             return None
         alone = bench.conclude(rule, site)
         user = self._users.get(site) if rule is Rule.EXPRESSION else None
-        if user is None or self._is_simplified_alone(user):
+        if user is None or self._is_shortened_alone(user):
             return alone
         simplify_with_user(bench, bench.node(site), bench.node(user))
         both = bench.conclude(rule, site)
         return both if both and both.saved > (alone.saved if alone else 0) else alone
 
-    def _is_simplified_alone(self, site: int) -> bool:
-        if not APPLICATIONS[Rule.EXPRESSION].apply(self.bench, self.bench.node(site)):
-            return False
-        self.bench.reset()
-        return True
+    def _is_shortened_alone(self, site: int) -> bool:
+        """Returns whether an expression gets shorter by itself, and not just rearranged."""
+        bench = self.bench
+        is_changed = APPLICATIONS[Rule.EXPRESSION].apply(bench, bench.node(site))
+        return is_changed and bench.conclude(Rule.EXPRESSION, site) is not None
 
 
 def _is_worthwhile(rewrite: Rewrite) -> bool:
