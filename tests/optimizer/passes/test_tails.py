@@ -1,3 +1,5 @@
+import trace
+
 import pytest
 
 from tests.optimizer.support import check, lift_snippet, on_tree
@@ -61,6 +63,18 @@ def test_ways_round_a_loop_share_their_last_statements():
     before = f"(loop {guard.format(step)} {step} br 0)"
     check(on_tree(share_endings), before, f"(loop (block {guard.format('')}) {step} br 0)")
     check(on_tree(share_endings), f"(loop {guard.format(step)} {step} return)")
+
+
+def test_long_endings_are_shared_in_linear_time():
+    def lines_run(length):
+        ending = "call $effect " * length + "return"
+        module, function = lift_snippet(f"(if (call $give) (then {ending})) " * 3 + ending)
+        tracer = trace.Trace(trace=False)
+        assert tracer.runfunc(on_tree(share_endings), module, function)
+        assert sum(node.op.name == "call" for node in function.code) == length + 3
+        return sum(tracer.results().counts.values())
+
+    assert lines_run(200) <= 4 * lines_run(50)  # compiled lines go unseen
 
 
 def test_an_ending_stays_in_its_try():
