@@ -66,8 +66,7 @@ describe("VS Code, debugging", () => {
 
   step("shows the locals", async () => {
     await code.page.mouse.move(0, 0);
-    // A timer of the page's fires after the tree's, however slow the machine is.
-    await code.page.evaluate(`new Promise((go) => setTimeout(go, ${VARIABLES_DELAY_MS + 1}))`);
+    await code.afterTimers(VARIABLES_DELAY_MS + 1);
     await part(".debug-variables .monaco-list-row", { hasText: "Locals" }).click();
     await shows(variables, /\$a.*3 \(0x3\)/s);
     // SCREENSHOT names the file for the manual's picture.
@@ -134,7 +133,7 @@ describe("VS Code, debugging", () => {
     await button(/^Step Into/).click();
     await stoppedAt(5);
     await code.command("Run and Debug: Focus on Variables View");
-    await code.page.evaluate(`new Promise((go) => setTimeout(go, ${VARIABLES_DELAY_MS + 1}))`);
+    await code.afterTimers(VARIABLES_DELAY_MS + 1);
     const row = (hasText) => part(".debug-variables .monaco-list-row", { hasText }).first();
     await row("Memory").click();
     await shows(variables, /memory 0.*65,536 bytes/s);

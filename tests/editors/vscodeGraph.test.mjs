@@ -81,7 +81,7 @@ describe("VS Code's graph", () => {
   step("keeps markup in a name as text", async () => {
     await code.preview("markup.wat");
     await shows(title, /markup.wat/);
-    await code.line(0, "module").click({ position: { x: 120, y: 5 } });
+    await code.clickInLine(0, "module", 120);
     await shows(title, /<img src=x>/);
     assert.equal(await part("img, a").count(), 0);
   });

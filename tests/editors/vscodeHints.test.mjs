@@ -6,6 +6,8 @@ import { eventually, folderWith, GOOD, loses, shows, writeFiles } from "./suppor
 import { VSCode } from "./support/vscode.mjs";
 
 const RELAY = join(import.meta.dirname, "support", "lateHints.mjs");
+/** How long after an edit VS Code may still ask for hints, which would bring new ones anyway. */
+const HINTS_DELAY_MS = 1500;
 
 describe("VS Code's inlay hints", () => {
   const workspace = folderWith({
@@ -26,7 +28,7 @@ describe("VS Code's inlay hints", () => {
     writeFiles(workspace, { "server.hold": "" });
     await code.press("Space");
     await eventually(() => assert.ok(existsSync(join(workspace, "server.held"))));
-    await code.hasAskedForHints();
+    await code.afterTimers(HINTS_DELAY_MS);
     code.configure({ ...settings, "wat-lsp.inlay-hints.names": false });
     await loses(() => code.text(0), NAME_HINT);
     await shows(() => code.text(0), /local.get 0\s\[i32\]/);

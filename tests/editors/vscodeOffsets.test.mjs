@@ -6,6 +6,7 @@ import { PADDED, stackOf, TRAPPING } from "./support/offsets.mjs";
 import { VSCode } from "./support/vscode.mjs";
 
 const SETTINGS = {
+  "workbench.hover.delay": 500, // a link's tooltip says that it is ready
   "terminal.integrated.gpuAcceleration": "off", // so that its text is in the page
   "terminal.integrated.shellIntegration.enabled": false,
   "terminal.integrated.defaultProfile.linux": "trace",

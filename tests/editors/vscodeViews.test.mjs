@@ -111,7 +111,7 @@ describe("VS Code's text views", () => {
     await shows(view, /StackIR of the module in spread.wat\n\n/);
     await code.lens(1, "show the function").click();
     await shows(view, /The cursor is in no function/);
-    await code.line(0, "$last").click({ position: { x: 60, y: 5 } });
+    await code.clickInLine(0, "$last", 60);
     await shows(view, /StackIR of \$last in spread.wat\n\n/);
   });
 

@@ -27,6 +27,7 @@ const CALM_SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "security.workspace.trust.enabled": false,
   "workbench.colorTheme": "Dark Modern",
+  "workbench.hover.delay": 3_600_000, // or the resting mouse's tooltip covers the next click's target
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -34,8 +35,6 @@ const CALM_SETTINGS = {
 
 /** How long after a change of the cursor or the problems VS Code asks for its light bulb. */
 const LIGHT_BULB_DELAY_MS = 250;
-/** How long after an edit it may still ask for inlay hints. */
-const HINTS_DELAY_MS = 1500;
 
 /** Settings that put the extension in the browser's own extension host. */
 export const IN_BROWSER = { "remote.extensionKind": { "wat-lsp.wat-lsp": ["web"] } };
@@ -262,12 +261,15 @@ export class VSCode {
    * overtake: an Enter then goes to the palette that has just closed, and does nothing.
    */
   readyForKeys() {
-    return this.#afterTimers(0);
+    return this.afterTimers(0);
   }
 
-  /** Waits until VS Code has made the requests for inlay hints that the last edit calls for. */
-  hasAskedForHints() {
-    return this.#afterTimers(HINTS_DELAY_MS);
+  /** Waits for the page's timers that are due within `delayMs`, however slow the machine is. */
+  afterTimers(delayMs) {
+    return this.page.evaluate(
+      (delay) => new Promise((resume) => setTimeout(resume, delay)),
+      delayMs,
+    );
   }
 
   group(index) {
@@ -304,6 +306,11 @@ export class VSCode {
 
   line(group, text) {
     return this.editor(group).locator(".view-lines > .view-line", { hasText: text }).first();
+  }
+
+  /** Clicks `x` pixels into a line. If a lens moves it meanwhile, no scrolling hides that spot. */
+  clickInLine(group, text, x) {
+    return this.line(group, text).click({ position: { x, y: 5 }, scroll: "none" });
   }
 
   tabs(group) {
@@ -422,16 +429,8 @@ export class VSCode {
 
   /** Presses Ctrl+. after the light bulb's own request, which would otherwise cancel this one. */
   async #askForActions() {
-    await this.#afterTimers(LIGHT_BULB_DELAY_MS + 1);
+    await this.afterTimers(LIGHT_BULB_DELAY_MS + 1);
     await this.press("Control+.");
-  }
-
-  /** Waits for the page's timers that are due within `delayMs`, however slow the machine is. */
-  #afterTimers(delayMs) {
-    return this.page.evaluate(
-      (delay) => new Promise((resume) => setTimeout(resume, delay)),
-      delayMs,
-    );
   }
 
   #endServer = () => {
