@@ -6,8 +6,9 @@ import type { Launch } from "../host/types";
 import { DEBUG, OPEN_VIEW, PROFILE_FUNCTION, RUN_FUNCTION, RUN_SCRIPT } from "../protocol";
 import { sourceSchemes } from "../sources";
 import { chosenSettings, SECTION } from "./settings";
-import { HintRefresh } from "./hintRefresh";
+import { refreshHintsAfter } from "./hintRefresh";
 import { LensOrder } from "./lensOrder";
+import { PendingAnswers } from "./pendingAnswers";
 
 const lensOrder = new LensOrder();
 
@@ -19,7 +20,7 @@ export function createClient(
 ): lsp.BaseLanguageClient {
   // Never empty, or the server would go back to those that it started with.
   const settings = () => ({ [SECTION]: chosenSettings() });
-  const hintRefresh = new HintRefresh();
+  const pendingHints = new PendingAnswers();
   const client: lsp.BaseLanguageClient = host.createClient(SECTION, launch, {
     documentSelector: sourceSchemes().map((scheme) => ({ language: "wat", scheme })),
     outputChannel: log,
@@ -42,7 +43,7 @@ export function createClient(
       resolveCodeLens: async (lens, token, next) =>
         withNativeArguments(await lensOrder.resolve(lens, () => next(lens, token)), client),
       provideInlayHints: (document, range, token, next) =>
-        hintRefresh.answer(next(document, range, token)),
+        pendingHints.track(next(document, range, token)),
       provideDefinition: async (document, position, token, next) =>
         inText(await next(document, position, token)),
       provideDeclaration: async (document, position, token, next) =>
@@ -57,7 +58,7 @@ export function createClient(
       },
     },
   });
-  hintRefresh.takeOver(client);
+  refreshHintsAfter(pendingHints, client);
   // To the log alone: the stock client shows several popups for one failure.
   const report = client.error.bind(client);
   client.error = (message, data) => report(message, data, false);

@@ -1,12 +1,13 @@
 // Keeps any answer about a list of lenses from arriving after the list that replaces it. VS Code gives
 // the commands that it has resolved to whichever lenses are on that line by then, and keeps them.
 import type * as vscode from "vscode";
+import { PendingAnswers } from "./pendingAnswers";
 
 type Lenses = vscode.CodeLens[] | null | undefined;
 
 interface Listing {
   current: Set<vscode.CodeLens>;
-  resolving: Set<Promise<unknown>>;
+  resolving: PendingAnswers;
 }
 
 export class LensOrder {
@@ -16,13 +17,10 @@ export class LensOrder {
   async list(document: vscode.TextDocument, lenses: Lenses): Promise<Lenses> {
     const listing: Listing = this.byDocument.get(document) ?? {
       current: new Set(),
-      resolving: new Set(),
+      resolving: new PendingAnswers(),
     };
     this.byDocument.set(document, listing);
-    while (listing.resolving.size > 0) {
-      await Promise.allSettled(listing.resolving);
-      await new Promise((resume) => setTimeout(resume)); // their answers leave first
-    }
+    while (!listing.resolving.isEmpty) await listing.resolving.sent();
     listing.current = new Set(lenses);
     lenses?.forEach((lens) => this.byLens.set(lens, listing));
     return lenses;
@@ -33,13 +31,7 @@ export class LensOrder {
     ask: () => vscode.ProviderResult<vscode.CodeLens>,
   ): Promise<vscode.CodeLens | null | undefined> {
     const listing = this.byLens.get(lens);
-    if (listing && !listing.current.has(lens)) return undefined;
-    const answer = Promise.resolve(ask());
-    listing?.resolving.add(answer);
-    try {
-      return await answer;
-    } finally {
-      listing?.resolving.delete(answer);
-    }
+    if (!listing) return ask();
+    return listing.current.has(lens) ? listing.resolving.track(ask()) : undefined;
   }
 }
